@@ -1,0 +1,148 @@
+//! Running a kernel over broadcast arguments: checks, chunks, threads and irregular numbers.
+
+use super::{Array, Order, Output, Reader, broadcast_shape, cell_count};
+use crate::error::tuple;
+use crate::parallel::Grain;
+use crate::parameter::Parameter;
+use crate::{Error, ErrorKind, Execution, Monitor, Real, Result};
+
+/// The cells that a kernel gets at once: its arguments and scratch fit the second-level cache.
+pub(crate) const CHUNK: usize = 2048;
+
+/// An array, and the parameter that it is given for.
+pub(crate) type Argument<'a> = (Parameter<'a>, &'a Array<'a>);
+
+/// A type of answer.
+pub(crate) trait Outcome: Send + Sized {
+    /// The answer to a question with a NaN in it, if the type has one.
+    const MISSING: Option<Self> = None;
+}
+
+impl Outcome for f64 {
+    const MISSING: Option<Self> = Some(f64::NAN);
+}
+impl Outcome for i8 {}
+impl Outcome for i64 {}
+
+/// The arguments of one call.
+#[derive(Clone, Copy)]
+pub(crate) struct Batch<'a, const N: usize>(pub(crate) [Argument<'a>; N]);
+
+impl<const N: usize> Batch<'_, N> {
+    /// Refuses what can be refused before any work: wrong shapes, and wrong values in arguments
+    /// that are small beside the output. The rest are checked as they are read.
+    pub(crate) fn admit<T: Outcome>(self, out: &Output<T>, monitor: &Monitor) -> Result<()> {
+        self.fits("out", out.shape)?;
+        for argument in self.0 {
+            let distinct = argument.1.distinct_shape();
+            let is_small = cell_count(&distinct) != Some(out.cells.len());
+            if is_small || out.keep_on_refusal {
+                check(argument, T::MISSING.is_some(), monitor)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a `shape` that the arguments do not broadcast to.
+    pub(crate) fn fits(self, name: &str, shape: &[usize]) -> Result<()> {
+        if self.0.iter().all(|(_, array)| array.broadcasts_to(shape)) {
+            return Ok(());
+        }
+        let common = broadcast_shape(&self.0.map(|(p, array)| (p.name, array.shape())))?;
+        let wanted = format_args!("of a shape that the arguments' {} broadcasts to", tuple(&common));
+        Err(Error::invalid(name, wanted, tuple(shape)))
+    }
+
+    /// Refuses the first wrong value.
+    pub(crate) fn check(self, allow_missing: bool, monitor: &Monitor) -> Result<()> {
+        (self.0.into_iter()).try_for_each(|argument| check(argument, allow_missing, monitor))
+    }
+
+    /// [`admit`](Self::admit)s the call and [`fill`](Self::fill)s its output.
+    pub(crate) fn map<T: Outcome, K: FnMut(usize, [&[i64]; N], &mut [T])>(
+        self,
+        out: &mut Output<T>,
+        execution: &Execution,
+        cost: usize,
+        new_kernel: impl Fn() -> K + Sync,
+        irregular: impl Fn([Real; N]) -> T + Sync,
+    ) -> Result<()> {
+        self.admit(out, &execution.monitor)?;
+        self.fill(out, execution, cost, new_kernel, irregular)
+    }
+
+    /// Each thread makes a kernel, and gives it the position, the lanes and the cells of each
+    /// chunk, at about `cost` nanoseconds a cell. Cells with a valid number that fits no lane
+    /// are then answered one by one, by `irregular`.
+    pub(crate) fn fill<T: Outcome, K: FnMut(usize, [&[i64]; N], &mut [T])>(
+        self,
+        out: &mut Output<T>,
+        execution: &Execution,
+        cost: usize,
+        new_kernel: impl Fn() -> K + Sync,
+        irregular: impl Fn([Real; N]) -> T + Sync,
+    ) -> Result<()> {
+        let (shape, order, irregular) = (out.shape, out.order, &irregular);
+        let new_worker = || {
+            let mut readers = self.0.map(|argument| Reader::new(argument, shape, order));
+            let mut kernel = new_kernel();
+            let mut positions = Vec::new();
+            move |first: usize, cells: &mut [T]| {
+                for (first, cells) in (first..).step_by(CHUNK).zip(cells.chunks_mut(CHUNK)) {
+                    let read = |reader| Reader::read(reader, first, cells.len(), &mut positions);
+                    let lanes = readers.each_mut().map(read);
+                    kernel(first, lanes, cells);
+                    for at in positions.drain(..) {
+                        let reals = readers.each_mut().map(|reader| reader.real(first + at));
+                        cells[at] = self.answer(reals, irregular)?;
+                    }
+                }
+                Ok(())
+            }
+        };
+        let grain = Grain { cells: CHUNK, cost };
+        execution.fill(out.cells, grain, new_worker).or_else(|error| {
+            // Threads meet wrong values in any order, and do not know their index.
+            if error.kind() != ErrorKind::Interrupted {
+                self.check(T::MISSING.is_some(), &execution.monitor)?;
+            }
+            Err(error)
+        })
+    }
+
+    fn answer<T: Outcome>(self, reals: [Real; N], of: impl Fn([Real; N]) -> T) -> Result<T> {
+        let mut missing = None;
+        for ((parameter, _), real) in self.0.into_iter().zip(reals) {
+            match T::MISSING {
+                Some(answer) if real.is_nan() => missing = Some(answer),
+                _ => parameter.check(real)?,
+            }
+        }
+        Ok(missing.unwrap_or_else(|| of(reals)))
+    }
+}
+
+fn check(argument: Argument, allow_missing: bool, monitor: &Monitor) -> Result<()> {
+    let (parameter, array) = argument;
+    let check_one = |real: Real| {
+        if real.is_nan() && allow_missing {
+            return Ok(());
+        }
+        parameter.check(real)
+    };
+    if array.shape.is_empty() {
+        return check_one(array.real_at(array.offset));
+    }
+    let shape = array.distinct_shape();
+    let count = cell_count(&shape).unwrap_or(usize::MAX);
+    let mut reader = Reader::new(argument, &shape, Order::RowMajor);
+    let mut positions = Vec::new();
+    for first in (0..count).step_by(CHUNK) {
+        reader.read(first, CHUNK.min(count - first), &mut positions);
+        for cell in positions.drain(..).map(|at| first + at) {
+            check_one(reader.real(cell)).map_err(|error| error.at(cell, &shape))?;
+        }
+        monitor.tick(CHUNK)?;
+    }
+    Ok(())
+}

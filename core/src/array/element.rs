@@ -1,0 +1,128 @@
+//! The machine types that an array may hold.
+
+use bytemuck::{Pod, pod_read_unaligned};
+use half::f16;
+
+use super::Walk;
+use crate::Real;
+
+/// The type of the numbers in raw memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the variants are named after the types")]
+pub enum Element {
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    F16,
+    F32,
+    F64,
+}
+
+/// A Rust type whose slices are [`Array`](super::Array)s.
+pub trait Primitive: Pod {
+    /// The type, as a value.
+    const ELEMENT: Element;
+}
+
+/// Every element widens without loss to the 64 bits of one of these.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wide {
+    Signed,
+    Unsigned,
+    Float,
+}
+
+macro_rules! elements {
+    ($($element:ident: $type:ty => $wide:ident, $widen:expr;)*) => {
+        $(impl Primitive for $type {
+            const ELEMENT: Element = Element::$element;
+        })*
+
+        impl Element {
+            /// The bytes that one number takes.
+            pub fn size(self) -> usize {
+                match self { $(Self::$element => size_of::<$type>(),)* }
+            }
+
+            pub(super) fn wide(self) -> Wide {
+                match self { $(Self::$element => Wide::$wide,)* }
+            }
+
+            /// Widens the number at the start of `bytes`.
+            pub(super) fn widen_one(self, bytes: &[u8], swapped: bool) -> i64 {
+                match self { $(Self::$element => $widen(read::<$type>(bytes, swapped)),)* }
+            }
+
+            /// Widens the next numbers of `walk`.
+            #[inline(always)]
+            pub(super) fn widen(self, bytes: &[u8], swapped: bool, walk: &mut Walk, out: &mut [i64]) {
+                match self { $(Self::$element => gather::<$type>(bytes, swapped, walk, out, $widen),)* }
+            }
+        }
+    };
+}
+
+elements! {
+    I8: i8 => Signed, i64::from;
+    I16: i16 => Signed, i64::from;
+    I32: i32 => Signed, i64::from;
+    I64: i64 => Signed, i64::from;
+    U8: u8 => Signed, i64::from;
+    U16: u16 => Signed, i64::from;
+    U32: u32 => Signed, i64::from;
+    U64: u64 => Unsigned, u64::cast_signed;
+    F16: f16 => Float, float_bits;
+    F32: f32 => Float, float_bits;
+    F64: f64 => Float, float_bits;
+}
+
+impl Element {
+    pub(super) fn real(self, widened: i64) -> Real {
+        match self.wide() {
+            Wide::Signed => widened.into(),
+            Wide::Unsigned => (widened as u64).into(),
+            Wide::Float => f64::from_bits(widened as u64).into(),
+        }
+    }
+}
+
+#[inline(always)]
+fn float_bits(value: impl Into<f64>) -> i64 {
+    value.into().to_bits() as i64
+}
+
+#[inline(always)]
+fn read<T: Pod>(bytes: &[u8], swapped: bool) -> T {
+    let mut value: T = pod_read_unaligned(&bytes[..size_of::<T>()]);
+    if swapped {
+        bytemuck::bytes_of_mut(&mut value).reverse();
+    }
+    value
+}
+
+#[inline(always)]
+fn gather<T: Pod>(
+    bytes: &[u8],
+    swapped: bool,
+    walk: &mut Walk,
+    mut out: &mut [i64],
+    widen: impl Fn(T) -> i64,
+) {
+    let size = size_of::<T>();
+    if swapped || walk.stride() != size as isize {
+        return walk.gather(out, |offset| widen(read(&bytes[offset..], swapped)));
+    }
+    while !out.is_empty() {
+        let (offset, len) = walk.next_run(out.len());
+        let (run, rest) = out.split_at_mut(len);
+        for (lane, number) in run.iter_mut().zip(bytes[offset..].chunks_exact(size)) {
+            *lane = widen(read(number, false));
+        }
+        out = rest;
+    }
+}

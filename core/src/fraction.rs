@@ -1,0 +1,39 @@
+//! Reducing large fractions whose denominators have only small, known factors.
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_rational::BigRational;
+use num_traits::{One, Zero};
+
+use crate::{Monitor, Result};
+
+/// About the work of one pass over `number`, for [`Monitor::tick`].
+pub(crate) fn steps(number: &BigInt) -> usize {
+    number.bits() as usize / 64 + 1
+}
+
+/// The fraction in lowest terms, given that every prime of `denominator` divides `base`. That
+/// takes a few short divisions, where a general gcd would be quadratic.
+pub(crate) fn reduced(
+    mut numerator: BigInt,
+    mut denominator: BigInt,
+    base: &BigInt,
+    monitor: &Monitor,
+) -> Result<BigRational> {
+    if numerator.is_zero() {
+        return Ok(BigRational::zero());
+    }
+    let mut candidate = base.clone();
+    loop {
+        let common = (&numerator % &candidate).gcd(&candidate);
+        let common = (&denominator % &common).gcd(&common);
+        monitor.tick(40 * steps(&denominator) * steps(&candidate))?;
+        if common.is_one() {
+            return Ok(BigRational::new_raw(numerator, denominator));
+        }
+        numerator /= &common;
+        denominator /= &common;
+        // Only its primes can still be common; squaring finds high powers in few rounds.
+        candidate = if steps(&common) < 64 { &common * &common } else { common };
+    }
+}

@@ -1,0 +1,19 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod array;
+mod error;
+mod fraction;
+mod monitor;
+pub mod new21;
+mod parallel;
+mod parameter;
+mod real;
+pub mod simd;
+
+pub use array::{Array, Element, Order, Output, Primitive, broadcast_shape};
+pub use error::{Error, ErrorKind, Result, place};
+pub use monitor::Monitor;
+pub use parallel::Execution;
+pub use parameter::{MAX_TOTAL, whole_number};
+pub use real::Real;

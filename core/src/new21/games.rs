@@ -1,0 +1,273 @@
+//! Arrays of games, and the questions about them.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use num_rational::BigRational;
+use num_traits::Zero;
+
+use super::evaluate::{Evaluator, Formula};
+use super::game::{K, MAX_PTS, Q, START};
+use super::grid::Grid;
+use super::moments::{ExpectedDraws, Overshoot, Variance};
+use super::quantile::{self, Inverter};
+use super::sample::{Sampler, chunk_rng};
+use super::tails::{Cdf, Pmf, Sf, Tail};
+use super::{Chance, Exact, MAX_EXACT_CELLS, MAX_EXACT_TOTAL_BITS, Moment, New21, Quantile};
+use crate::array::{Argument, Batch, Reader, cell_count};
+use crate::error::{try_with_capacity, tuple};
+use crate::parameter::Parameter;
+use crate::{Array, Error, Execution, Monitor, Order, Output, Real, Result, simd};
+
+/// Many games, one for each cell that the three arrays broadcast to.
+///
+/// `k` may be any finite number up to 2^63 − 1, and counts as its ceiling. A NaN in any argument
+/// gives NaN in an output of floats, and is refused otherwise.
+///
+/// ```
+/// use twentyone_core::new21::{Chance, Games};
+/// use twentyone_core::{Array, Execution, Order, Output};
+///
+/// let games = Games {
+///     k: &Array::from(&[1, 17][..]),
+///     max_pts: &Array::scalar(10_i64),
+///     start: &Array::scalar(0_i64),
+/// };
+/// let mut cells = [0.0; 2];
+/// let mut out = Output::new(&mut cells, &[2], Order::RowMajor)?;
+/// games.chance(Chance::Cdf, &Array::from(&[6, 21][..]), &mut out, &Execution::default())?;
+/// assert_eq!(cells, [0.6, 0.7327777870686081]);
+/// # Ok::<(), twentyone_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Games<'a> {
+    /// Drawing stops once the total reaches this.
+    pub k: &'a Array<'a>,
+    /// The greatest draw.
+    pub max_pts: &'a Array<'a>,
+    /// The total before the first draw.
+    pub start: &'a Array<'a>,
+}
+
+#[inline(always)]
+fn games<'a>([k, max_pts, start]: [&'a [i64]; 3]) -> impl Iterator<Item = New21> + 'a {
+    (k.iter().zip(max_pts).zip(start)).map(|((&k, &w), &start)| New21::from_lanes(k, w, start))
+}
+
+/// `n` as a total, unless it lies between two and `parameter` asks for one exactly.
+fn total(parameter: Parameter, n: Real) -> Option<i128> {
+    (n.is_whole() || parameter.domain != Pmf::N.domain).then_some(n.floor())
+}
+
+impl<'a> Games<'a> {
+    fn alone(self) -> Batch<'a, 3> {
+        Batch([(K, self.k), (MAX_PTS, self.max_pts), (START, self.start)])
+    }
+
+    fn with(self, first: Argument<'a>) -> Batch<'a, 4> {
+        let [k, max_pts, start] = self.alone().0;
+        Batch([first, k, max_pts, start])
+    }
+
+    /// A probability for each cell. `n` may be any number.
+    ///
+    /// # Errors
+    /// If an argument has a wrong value or shape, or the monitor stops the work.
+    pub fn chance(self, chance: Chance, n: &'a Array, out: &mut Output<f64>, execution: &Execution) -> Result<()> {
+        match chance {
+            Chance::Cdf => self.tail::<Cdf>(n, out, execution),
+            Chance::Sf => self.tail::<Sf>(n, out, execution),
+            Chance::Pmf => self.tail::<Pmf>(n, out, execution),
+        }
+    }
+
+    fn tail<T: Tail>(self, n: &'a Array, out: &mut Output<f64>, execution: &Execution) -> Result<()> {
+        let batch = self.with((T::N, n));
+        batch.admit(out, &execution.monitor)?;
+        if let Some(grid) = Grid::plan(batch, out.shape, out.order)? {
+            return grid.fill::<T>(out, execution);
+        }
+        let new_kernel = || {
+            let mut evaluator = Evaluator::default();
+            move |_, [n, k, max_pts, start]: [&[i64]; 4], cells: &mut [f64]| {
+                let questions = games([k, max_pts, start]).zip(n).map(|(game, &n)| {
+                    let overshoot = n.wrapping_sub(game.lowest) as u64;
+                    (game, T::span(n < game.lowest, overshoot, game.width))
+                });
+                evaluator.evaluate::<T>(questions, cells);
+            }
+        };
+        batch.fill(out, execution, 10, new_kernel, |[n, k, max_pts, start]| {
+            let game = New21::from_checked(k, max_pts, start);
+            total(T::N, n).map_or(0.0, |n| game.tail::<T>(n))
+        })
+    }
+
+    /// A moment for each cell.
+    ///
+    /// # Errors
+    /// If an argument has a wrong value or shape, or the monitor stops the work.
+    pub fn moment(self, moment: Moment, out: &mut Output<f64>, execution: &Execution) -> Result<()> {
+        fn each<F: Formula>(evaluator: &mut Evaluator, lanes: [&[i64]; 3], cells: &mut [f64]) {
+            evaluator.evaluate::<F>(games(lanes).map(|game| (game, 0)), cells);
+        }
+        let new_kernel = || {
+            let mut evaluator = Evaluator::default();
+            move |_, lanes: [&[i64]; 3], cells: &mut [f64]| {
+                match moment {
+                    Moment::Mean => each::<Overshoot>(&mut evaluator, lanes, cells),
+                    Moment::Var | Moment::Std => each::<Variance>(&mut evaluator, lanes, cells),
+                    Moment::ExpectedDraws => each::<ExpectedDraws>(&mut evaluator, lanes, cells),
+                }
+                simd::vectorized(
+                    #[inline(always)]
+                    || {
+                        for (cell, game) in cells.iter_mut().zip(games(lanes)) {
+                            match moment {
+                                Moment::Mean => *cell += game.lowest as f64,
+                                Moment::Std => *cell = cell.sqrt(),
+                                Moment::Var | Moment::ExpectedDraws => break,
+                            }
+                        }
+                    },
+                );
+            }
+        };
+        self.alone().map(out, execution, 8, new_kernel, |[k, max_pts, start]| {
+            New21::from_checked(k, max_pts, start).moment(moment)
+        })
+    }
+
+    /// A quantile for each cell.
+    ///
+    /// # Errors
+    /// If an argument has a wrong value or shape, an answer is above 2^63 − 1, or the monitor
+    /// stops the work.
+    pub fn quantile(self, quantile: Quantile, q: &'a Array, out: &mut Output<i64>, execution: &Execution) -> Result<()> {
+        let overflow = Overflow::default();
+        let new_kernel = || {
+            let (mut inverter, overflow) = (Inverter::default(), &overflow);
+            move |_, [q, k, max_pts, start]: [&[i64]; 4], cells: &mut [i64]| {
+                let chances = q.iter().map(|&bits| f64::from_bits(bits as u64));
+                inverter.invert(quantile, games([k, max_pts, start]).zip(chances), cells);
+                overflow.add_lowest(games([k, max_pts, start]), cells);
+            }
+        };
+        self.with((Q, q)).map(out, execution, 150, new_kernel, |[q, k, max_pts, start]| {
+            let game = New21::from_checked(k, max_pts, start);
+            game.total(quantile::overshoot(game, quantile, q.nearest())) as i64
+        })?;
+        overflow.check()
+    }
+
+    /// A random final total for each cell. The same `seed` gives the same output.
+    ///
+    /// # Errors
+    /// If an argument has a wrong value or shape, a sample is above 2^63 − 1, or the monitor
+    /// stops the work.
+    pub fn sample(self, seed: u64, out: &mut Output<i64>, execution: &Execution) -> Result<()> {
+        self.alone().fits("size", out.shape)?;
+        let overflow = Overflow::default();
+        let new_kernel = || {
+            let (mut sampler, overflow) = (Sampler::default(), &overflow);
+            move |first, lanes: [&[i64]; 3], cells: &mut [i64]| {
+                sampler.sample(&mut chunk_rng(seed, first), games(lanes), cells);
+                overflow.add_lowest(games(lanes), cells);
+            }
+        };
+        // The only valid number without a lane is a k below every start, so nothing is drawn.
+        let nothing_drawn = |[_, _, start]: [Real; 3]| start.floor() as i64;
+        self.alone().map(out, execution, 60, new_kernel, nothing_drawn)?;
+        overflow.check()
+    }
+
+    /// An exact probability for each cell of `shape`, with the last axis fastest.
+    ///
+    /// # Errors
+    /// If an argument has a wrong value or shape, the call is past one of the limits on exact
+    /// work, or `monitor` stops it.
+    pub fn exact_chance(self, chance: Chance, n: &'a Array, shape: &[usize], monitor: &Monitor) -> Result<Vec<BigRational>> {
+        let parameter = if chance == Chance::Pmf { Pmf::N } else { Cdf::N };
+        let needs_work = |game: New21, [n, ..]: [Real; 4]| {
+            total(parameter, n).is_some_and(|n| game.certain(chance, n).is_none())
+        };
+        exactly(self.with((parameter, n)), shape, monitor, needs_work, |exact, [n, ..]| {
+            total(parameter, n).map_or(Ok(BigRational::zero()), |n| exact.chance(chance, n, monitor))
+        })
+    }
+
+    /// An exact moment for each cell of `shape`, with the last axis fastest.
+    ///
+    /// # Errors
+    /// As [`exact_chance`](Self::exact_chance), and for [`Moment::Std`].
+    pub fn exact_moment(self, moment: Moment, shape: &[usize], monitor: &Monitor) -> Result<Vec<BigRational>> {
+        exactly(self.alone(), shape, monitor, |_, _| true, |exact, _| exact.moment(moment, monitor))
+    }
+}
+
+/// Checks every cell against the limits, and then answers them. The games are the last three
+/// arguments of `batch`.
+fn exactly<const N: usize>(
+    batch: Batch<N>,
+    shape: &[usize],
+    monitor: &Monitor,
+    needs_work: impl Fn(New21, [Real; N]) -> bool,
+    answer: impl Fn(&mut Exact, [Real; N]) -> Result<BigRational>,
+) -> Result<Vec<BigRational>> {
+    batch.fits("out", shape)?;
+    let Some(count) = cell_count(shape).filter(|&count| count <= MAX_EXACT_CELLS) else {
+        let subject = "with exact=True, the number of answers";
+        return Err(Error::limit(subject, MAX_EXACT_CELLS, format_args!("shape {}", tuple(shape))));
+    };
+    batch.check(false, monitor)?;
+    let mut readers = batch.0.map(|argument| Reader::new(argument, shape, Order::RowMajor));
+    let mut question = |cell| {
+        let reals = readers.each_mut().map(|reader| reader.real(cell));
+        let game = New21::from_checked(reals[N - 3], reals[N - 2], reals[N - 1]);
+        monitor.tick(500).map(|()| (game, reals))
+    };
+
+    let mut bits = 0;
+    for cell in 0..count {
+        let (game, reals) = question(cell)?;
+        if needs_work(game, reals) {
+            bits += game.exact_bits().map_err(|error| error.at(cell, shape))?;
+        }
+    }
+    if bits > MAX_EXACT_TOTAL_BITS {
+        let subject = "with exact=True, the sum of (k - start) * log2(max_pts) over all answers";
+        return Err(Error::limit(subject, MAX_EXACT_TOTAL_BITS, bits));
+    }
+
+    let mut answers = try_with_capacity(count)?;
+    let mut latest: Option<Exact> = None;
+    for cell in 0..count {
+        let (game, reals) = question(cell)?;
+        let exact = latest.take().filter(|exact| exact.game == game);
+        answers.push(answer(latest.insert(exact.unwrap_or(game.into())), reals)?);
+    }
+    Ok(answers)
+}
+
+/// Whether some final total did not fit an `i64`.
+#[derive(Default)]
+struct Overflow(AtomicBool);
+
+impl Overflow {
+    /// Turns overshoots into totals.
+    fn add_lowest(&self, games: impl Iterator<Item = New21>, cells: &mut [i64]) {
+        for (cell, game) in cells.iter_mut().zip(games) {
+            *cell = cell.checked_add(game.lowest).unwrap_or_else(|| {
+                self.0.store(true, Ordering::Relaxed);
+                i64::MAX
+            });
+        }
+    }
+
+    fn check(self) -> Result<()> {
+        if self.0.into_inner() {
+            let cause = "a larger one, as k + max_pts is above that";
+            return Err(Error::limit("a final total in an array", "2**63 - 1", cause));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,329 @@
+//! Sweeps in which many cells share their (k, `max_pts`) and their (n, `max_pts`).
+//!
+//! A tail is a sum of terms that depend on one of those pairs alone. The terms are tabulated in
+//! the output's own order of axes, so that whatever that order is, a row of cells is a few
+//! streaming loads and some twenty vector operations.
+
+use std::marker::PhantomData;
+
+use pulp::{Simd, WithSimd};
+
+use super::table::{self, Split, Table};
+use super::tails::{Tail, Terms};
+use crate::array::{Argument, Batch, CHUNK, Reader, dense_strides};
+use crate::error::{try_filled, try_with_capacity};
+use crate::parallel::Grain;
+use crate::simd::{self, Lanes, Single, Vector};
+use crate::{Execution, Monitor, Order, Output, Result};
+
+/// Which arguments change along an axis, as a set of these bits.
+type Varying = u8;
+const N: Varying = 1;
+const K: Varying = 2;
+const W: Varying = 4;
+
+/// The five arrays that a cell reads, by what they depend on.
+const SOURCES: [Varying; 5] = [N, K, W, K | W, N | W];
+
+/// Distances up to here are exact in a float, with room to add a width.
+const MAX_DISTANCE: i128 = 1 << 51;
+
+/// The tables may take this much memory, and a sixteenth of the output's.
+const FREE_BYTES: usize = 16 << 20;
+
+/// The axes of the output, slowest first, with like neighbours joined.
+struct Axes(Vec<(usize, Varying)>);
+
+impl Axes {
+    fn len(&self, source: Varying) -> usize {
+        let own = self.0.iter().filter(|(_, varying)| varying & source != 0);
+        own.map(|(len, _)| len).product()
+    }
+
+    /// The stride of a source along each axis.
+    fn strides(&self, source: Varying) -> Vec<usize> {
+        let own = |&(len, varying): &(usize, Varying)| if varying & source == 0 { 1 } else { len };
+        let shape: Vec<_> = self.0.iter().map(own).collect();
+        let strides = shape.iter().zip(dense_strides(&shape));
+        (strides.map(|(&len, stride)| if len == 1 { 0 } else { stride as usize })).collect()
+    }
+
+    /// The offsets in a source of every index along the chosen axes.
+    fn offsets(&self, source: Varying, chosen: impl Fn(Varying) -> bool) -> Result<Vec<usize>> {
+        let mut offsets = vec![0];
+        for (&(len, varying), stride) in self.0.iter().zip(self.strides(source)) {
+            if chosen(varying) {
+                let mut longer = try_with_capacity(offsets.len() * len)?;
+                for offset in offsets {
+                    longer.extend((0..len).map(|index| offset + index * stride));
+                }
+                offsets = longer;
+            }
+        }
+        Ok(offsets)
+    }
+}
+
+/// The arguments of a sweep that tables can serve, as floats counted from the start.
+pub(super) struct Grid {
+    axes: Axes,
+    totals: Vec<f64>,
+    distances: Vec<f64>,
+    widths: Vec<f64>,
+    farthest: u64,
+}
+
+impl Grid {
+    /// `None` unless tables can serve these admitted arguments, and repay their cost.
+    pub(super) fn plan(batch: Batch<4>, shape: &[usize], order: Order) -> Result<Option<Self>> {
+        let cells = shape.iter().fold(1, |cells: usize, &len| cells.saturating_mul(len));
+        let varies = |argument: Argument, axis| argument.1.varies(axis, shape.len());
+        let [n, k, max_pts, start] = batch.0;
+        if cells < CHUNK || (0..shape.len()).any(|axis| varies(start, axis)) {
+            return Ok(None);
+        }
+
+        let mut axes = Axes(Vec::new());
+        for axis in (0..shape.len()).filter(|&axis| shape[axis] > 1) {
+            let bit = |argument, bit| if varies(argument, axis) { bit } else { 0 };
+            let varying = bit(n, N) | bit(k, K) | bit(max_pts, W);
+            match axes.0.last_mut() {
+                Some((len, last)) if *last == varying => *len *= shape[axis],
+                _ => axes.0.push((shape[axis], varying)),
+            }
+        }
+        if order == Order::ColumnMajor {
+            axes.0.reverse();
+        }
+        // An entry takes at most eight words while it is built, and about as long as four cells.
+        let entries = axes.len(K | W).saturating_add(axes.len(N | W));
+        if entries > cells / 4 || entries > (FREE_BYTES + cells / 2) / 64 {
+            return Ok(None);
+        }
+
+        let read = |argument, convert: &dyn Fn(i64) -> Option<f64>| {
+            let own = |axis| if varies(argument, axis) { shape[axis] } else { 1 };
+            floats(argument, &(0..shape.len()).map(own).collect::<Vec<_>>(), order, convert)
+        };
+        let start = Reader::new(start, shape, order).real(0);
+        let from_start = |total: i64| i128::from(total) - start.floor();
+        let (false, Some(widths), Some(distances), Some(totals)) = (
+            start.is_nan(),
+            read(max_pts, &|w| (w as u64 <= table::MAX_WIDTH).then_some(w as f64))?,
+            read(k, &|k| (from_start(k) <= MAX_DISTANCE).then(|| from_start(k).max(0) as i64 as f64))?,
+            read(n, &|n| Some(from_start(n).clamp(-1, 2 * MAX_DISTANCE) as i64 as f64))?,
+        ) else {
+            return Ok(None);
+        };
+        let farthest = distances.iter().copied().fold(0.0, f64::max) as u64;
+        let steps = widths.iter().map(|&w| Table::len_for(w as u64, farthest));
+        let repays = entries + steps.sum::<usize>() <= cells / 4;
+        Ok(repays.then_some(Self {
+            axes,
+            totals,
+            distances,
+            widths,
+            farthest,
+        }))
+    }
+
+    pub(super) fn fill<T: Tail>(self, out: &mut Output<f64>, execution: &Execution) -> Result<()> {
+        let sources = self.tabulate::<T>(&execution.monitor)?;
+        let grain = Grain {
+            cells: CHUNK,
+            cost: 2,
+        };
+        execution.fill(out.cells, grain, || {
+            |first, cells: &mut [f64]| {
+                simd::dispatch(Rows::<T>(&sources, first, cells, PhantomData));
+                Ok(())
+            }
+        })
+    }
+
+    fn tabulate<T: Tail>(self, monitor: &Monitor) -> Result<Sources> {
+        let axes = &self.axes;
+        let column = |source| try_filled(0.0, axes.len(source));
+        let pair = |source| Ok::<_, crate::Error>([column(source)?, column(source)?]);
+        let (mut values, mut slopes, mut terms) = (pair(K | W)?, pair(K | W)?, pair(N | W)?);
+        let mut reciprocals = column(W)?;
+
+        // An offset is the sum of one along the axes of `max_pts` and one along the rest.
+        let offsets = |source: Varying| {
+            let rest = |varying| varying & W == 0 && varying & source != 0;
+            Ok::<_, crate::Error>((axes.offsets(source, |v| v & W != 0)?, axes.offsets(source, rest)?))
+        };
+        let (k, kw, n, nw) = (offsets(K)?, offsets(K | W)?, offsets(N)?, offsets(N | W)?);
+        let put = |[coarse, fine]: &mut [Vec<f64>; 2], at: usize, split: Split<f64>| {
+            (coarse[at], fine[at]) = (split.coarse, split.fine);
+        };
+        let mut table = Table::default();
+        for (index, &width) in self.widths.iter().enumerate() {
+            table.build(width as u64, self.farthest);
+            reciprocals[index] = table.reciprocal;
+            for (from, to) in k.1.iter().zip(&kw.1) {
+                let last = self.distances[k.0[index] + from] as i64 - 1;
+                put(&mut values, kw.0[index] + to, table.at(last));
+                put(&mut slopes, kw.0[index] + to, table.slope(last));
+            }
+            for (from, to) in n.1.iter().zip(&nw.1) {
+                let t = (self.totals[n.0[index] + from] - width) as i64;
+                put(&mut terms, nw.0[index] + to, T::total_term(&table, t));
+            }
+            monitor.tick(10 * (Table::len_for(width as u64, self.farthest) + k.1.len() + n.1.len()))?;
+        }
+
+        let strides = SOURCES.map(|source| axes.strides(source));
+        let along = |(axis, &(len, _))| (len, strides.each_ref().map(|strides: &Vec<_>| strides[axis]));
+        Ok(Sources {
+            axes: axes.0.iter().enumerate().rev().map(along).collect(),
+            totals: self.totals,
+            distances: self.distances,
+            widths: self.widths,
+            reciprocals,
+            values,
+            slopes,
+            terms,
+        })
+    }
+}
+
+/// An argument's own numbers; `None` if one has no lane, or `convert` has no float for it.
+fn floats(
+    argument: Argument,
+    shape: &[usize],
+    order: Order,
+    convert: &dyn Fn(i64) -> Option<f64>,
+) -> Result<Option<Vec<f64>>> {
+    let count = shape.iter().product();
+    let mut floats = try_with_capacity(count)?;
+    let (mut reader, mut irregular) = (Reader::new(argument, shape, order), Vec::new());
+    for first in (0..count).step_by(CHUNK) {
+        let lanes = reader.read(first, CHUNK.min(count - first), &mut irregular);
+        floats.extend(lanes.iter().map_while(|&lane| convert(lane)));
+        if floats.len() < first + lanes.len() || !irregular.is_empty() {
+            return Ok(None);
+        }
+    }
+    Ok(Some(floats))
+}
+
+/// Everything that the cells read. The pairs are the two parts of a [`Split`].
+struct Sources {
+    /// Fastest first: the length, and the stride of each of [`SOURCES`].
+    axes: Vec<(usize, [usize; 5])>,
+    totals: Vec<f64>,
+    distances: Vec<f64>,
+    widths: Vec<f64>,
+    reciprocals: Vec<f64>,
+    values: [Vec<f64>; 2],
+    slopes: [Vec<f64>; 2],
+    terms: [Vec<f64>; 2],
+}
+
+/// Where a row begins in one source, and whether it moves on from there.
+#[derive(Clone, Copy)]
+struct Cursor(usize, bool);
+
+impl Cursor {
+    #[inline(always)]
+    fn load<L: Lanes>(self, cpu: L::Cpu, column: &[f64], at: usize) -> L {
+        if self.1 {
+            L::load(cpu, &column[self.0 + at..])
+        } else {
+            L::splat(cpu, column[self.0])
+        }
+    }
+
+    #[inline(always)]
+    fn split<L: Lanes>(self, cpu: L::Cpu, [coarse, fine]: &[Vec<f64>; 2], at: usize) -> Split<L> {
+        Split {
+            coarse: self.load(cpu, coarse, at),
+            fine: self.load(cpu, fine, at),
+        }
+    }
+}
+
+impl Sources {
+    #[inline(always)]
+    fn cells<T: Tail, L: Lanes>(&self, cpu: L::Cpu, cursors: [Cursor; 5], at: usize) -> L {
+        let [n, k, w, kw, nw] = cursors;
+        let (zero, one) = (L::splat(cpu, 0.0), L::splat(cpu, 1.0));
+        let distance: L = k.load(cpu, &self.distances, at);
+        let width = zero.if_below(distance, w.load(cpu, &self.widths, at), one);
+        let e = n.load::<L>(cpu, &self.totals, at) - distance + one;
+        let d = width - e;
+        let (inside, certain) = (T::inside(cpu, e, d), T::certain(cpu, e, d));
+        if !zero.any_below(inside) {
+            return certain;
+        }
+        let terms = Terms {
+            value: kw.split(cpu, &self.values, at),
+            slope: kw.split(cpu, &self.slopes, at),
+            total: nw.split(cpu, &self.terms, at),
+        };
+        let denominator = width * (width + one);
+        let numerator = T::numerator(cpu, d, denominator, terms);
+        let chance = numerator.over(cpu, denominator, w.load(cpu, &self.reciprocals, at));
+        zero.if_below(inside, chance, certain)
+    }
+
+    /// Fills a row of at least `L::LEN` cells. Its last lanes overlap the ones before.
+    #[inline(always)]
+    fn row<T: Tail, L: Lanes>(&self, cpu: L::Cpu, cursors: [Cursor; 5], row: &mut [f64]) {
+        let last = row.len() - L::LEN;
+        let mut at = 0;
+        loop {
+            self.cells::<T, L>(cpu, cursors, at).store(&mut row[at..]);
+            if at == last {
+                return;
+            }
+            at = last.min(at + L::LEN);
+        }
+    }
+}
+
+/// The cells of the output from a given one on.
+struct Rows<'a, T>(&'a Sources, usize, &'a mut [f64], PhantomData<T>);
+
+impl<T: Tail> WithSimd for Rows<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, cpu: S) {
+        let Self(sources, mut first, mut cells, _) = self;
+        let (row_len, row_strides) = sources.axes[0];
+        let mut cursors = row_strides.map(|stride| Cursor(0, stride != 0));
+        let advance = |cursors: &mut [Cursor; 5], strides: [usize; 5], by: isize| {
+            for (cursor, stride) in cursors.iter_mut().zip(strides) {
+                cursor.0 = cursor.0.wrapping_add_signed(stride as isize * by);
+            }
+        };
+        let mut index = Vec::with_capacity(sources.axes.len());
+        for &(len, strides) in &sources.axes {
+            index.push(first % len);
+            advance(&mut cursors, strides, (first % len) as isize);
+            first /= len;
+        }
+        while !cells.is_empty() {
+            let (row, rest) = cells.split_at_mut(cells.len().min(row_len - index[0]));
+            if row.len() >= S::F64_LANES {
+                sources.row::<T, Vector<S>>(cpu, cursors, row);
+            } else {
+                sources.row::<T, Single<S>>(cpu, cursors, row);
+            }
+            cells = rest;
+            advance(&mut cursors, row_strides, -(index[0] as isize));
+            index[0] = 0;
+            for (index, &(len, strides)) in index.iter_mut().zip(&sources.axes).skip(1) {
+                *index += 1;
+                if *index < len {
+                    advance(&mut cursors, strides, 1);
+                    break;
+                }
+                *index = 0;
+                advance(&mut cursors, strides, 1 - len as isize);
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! New 21: draw uniformly from `1..=max_pts` while the total is below `k`.
+//!
+//! [`New21`] answers one question, and [`Games`] answers arrays of them. Both take the same time
+//! for any `k`, and keep a relative error near 1e-15 in both tails.
+//!
+//! Far from the start, the final total has a simple limiting distribution. Every statistic is
+//! that limit plus a few differences of one function, the *deviation* Δ(t), which dies away
+//! within some twenty *blocks* of `max_pts` totals. The modules differ in how they find Δ.
+
+mod blocks;
+mod coefficients;
+mod evaluate;
+mod exact;
+mod game;
+mod games;
+mod grid;
+mod moments;
+mod quantile;
+mod sample;
+mod table;
+mod tails;
+
+pub use exact::{Exact, MAX_EXACT_BITS, MAX_EXACT_CELLS, MAX_EXACT_TOTAL_BITS};
+pub use game::New21;
+pub use games::Games;
+
+/// A probability about the final total X and a number n.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Chance {
+    /// P(X ≤ n).
+    Cdf,
+    /// P(X > n).
+    Sf,
+    /// P(X = n).
+    Pmf,
+}
+
+/// A summary of a whole game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// The mean of the final total.
+    Mean,
+    /// Its variance.
+    Var,
+    /// Its standard deviation.
+    Std,
+    /// The mean number of draws.
+    ExpectedDraws,
+}
+
+/// A final total found from a probability q.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantile {
+    /// The least possible n with P(X ≤ n) ≥ q.
+    Ppf,
+    /// The least possible n with P(X > n) ≤ q.
+    Isf,
+}

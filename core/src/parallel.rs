@@ -1,0 +1,97 @@
+//! Sharing an output among threads.
+//!
+//! The threads are scoped to one call. A pool would save some 50 µs a call, but would deadlock
+//! in a child process after `fork`.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::thread;
+
+use crate::{Monitor, Result};
+
+/// The most threads that one call starts.
+const MAX_THREADS: usize = 256;
+
+/// Work, in nanoseconds, that repays starting a thread.
+const WORK_PER_THREAD: usize = 250_000;
+
+/// Several huge pages of output, so that two threads seldom wait on the same page fault.
+const MAX_TASK_CELLS: usize = 1 << 20;
+
+/// Work, in nanoseconds, after which a thread looks up to see whether it should stop.
+const MAX_TASK_WORK: usize = 20_000_000;
+
+/// Small enough tasks that the threads finish together.
+const TASKS_PER_THREAD: usize = 16;
+
+/// How a batch call runs. Neither field changes a bit of the result.
+#[derive(Default)]
+pub struct Execution<'a> {
+    /// The most threads to use; `None` for every core that the process may use.
+    pub threads: Option<NonZeroUsize>,
+    /// Follows the work, and can stop it.
+    pub monitor: Monitor<'a>,
+}
+
+/// How an output may be cut into tasks.
+#[derive(Clone, Copy)]
+pub(crate) struct Grain {
+    /// Every task starts at a multiple of this many cells.
+    pub(crate) cells: usize,
+    /// About how many nanoseconds a cell takes.
+    pub(crate) cost: usize,
+}
+
+impl Execution<'_> {
+    fn threads_for(&self, work: usize) -> usize {
+        let useful = (work / WORK_PER_THREAD).min(MAX_THREADS);
+        if useful < 2 {
+            return 1;
+        }
+        let allowed = self.threads.or_else(|| thread::available_parallelism().ok());
+        allowed.map_or(1, NonZeroUsize::get).min(useful)
+    }
+
+    /// Has every part of `out` filled. Each thread makes one worker, and calls it with the
+    /// position and the cells of each part that it takes.
+    pub(crate) fn fill<T: Send, W: FnMut(usize, &mut [T]) -> Result<()>>(
+        &self,
+        out: &mut [T],
+        grain: Grain,
+        new_worker: impl Fn() -> W + Sync,
+    ) -> Result<()> {
+        if out.len() <= grain.cells {
+            return new_worker()(0, out);
+        }
+        let threads = self.threads_for(out.len().saturating_mul(grain.cost));
+        let task_cells = (out.len() / (threads * TASKS_PER_THREAD))
+            .min(MAX_TASK_CELLS)
+            .clamp(1, MAX_TASK_WORK / grain.cost)
+            .next_multiple_of(grain.cells);
+        let tasks = Mutex::new(out.chunks_mut(task_cells).enumerate());
+        let next_task = || tasks.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let finished = AtomicUsize::new(0);
+        let failure = OnceLock::new();
+
+        let work = |monitor: &Monitor| {
+            let mut worker = new_worker();
+            while let (None, Some((task, cells))) = (failure.get(), next_task()) {
+                let outcome = worker(task * task_cells, cells).and_then(|()| {
+                    monitor.report(finished.fetch_add(cells.len(), Ordering::Relaxed) + cells.len())
+                });
+                if let Err(error) = outcome {
+                    failure.get_or_init(|| error);
+                }
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..threads {
+                // If the system has no thread to give, the others do its share.
+                let _ = thread::Builder::new().spawn_scoped(scope, || work(&Monitor::default()));
+            }
+            work(&self.monitor);
+        });
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+}

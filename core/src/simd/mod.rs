@@ -1,0 +1,99 @@
+//! The choice of vector instructions, made at run time so that one build serves every CPU.
+
+mod lanes;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub(crate) use lanes::{Lanes, Pair, Scalar, Single, Vector};
+use once_cell::race::OnceBox;
+use pulp::{Simd, WithSimd};
+
+use crate::{Error, Result};
+
+/// Adding this to a float below 2^51 leaves the nearest integer in its low bits. Unlike a cast,
+/// that becomes vector code on every CPU.
+pub(crate) const ROUNDER: f64 = (3_u64 << 51) as f64;
+
+#[derive(Clone, Copy)]
+enum Backend {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(pulp::x86::V4),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(pulp::x86::V3),
+    #[cfg(target_arch = "aarch64")]
+    Neon(pulp::aarch64::Neon),
+    Portable(pulp::Scalar),
+}
+
+/// What this CPU can run, fastest first.
+#[inline]
+fn backends() -> &'static [(&'static str, Backend)] {
+    static BACKENDS: OnceBox<Vec<(&str, Backend)>> = OnceBox::new();
+    BACKENDS.get_or_init(|| Box::new(detect()))
+}
+
+fn detect() -> Vec<(&'static str, Backend)> {
+    let candidates = [
+        #[cfg(target_arch = "x86_64")]
+        pulp::x86::V4::try_new().map(|simd| ("avx512", Backend::Avx512(simd))),
+        #[cfg(target_arch = "x86_64")]
+        pulp::x86::V3::try_new().map(|simd| ("avx2", Backend::Avx2(simd))),
+        #[cfg(target_arch = "aarch64")]
+        pulp::aarch64::Neon::try_new().map(|simd| ("neon", Backend::Neon(simd))),
+        Some(("portable", Backend::Portable(pulp::Scalar))),
+    ];
+    candidates.into_iter().flatten().collect()
+}
+
+static SELECTED: AtomicUsize = AtomicUsize::new(0);
+
+/// The instruction sets that this CPU can run, fastest first: some of "avx512", "avx2" and
+/// "neon", and always "portable".
+pub fn available() -> Vec<&'static str> {
+    backends().iter().map(|(name, _)| *name).collect()
+}
+
+/// Makes the whole process use one instruction set, for tests and benchmarks. Until then, the
+/// fastest is in use.
+///
+/// # Errors
+/// If `name` is not [`available`].
+pub fn select(name: &str) -> Result<()> {
+    let names = available();
+    let Some(position) = names.iter().position(|known| *known == name) else {
+        let wanted = format_args!("one of {names:?} on this CPU");
+        return Err(Error::invalid("the instruction set", wanted, name));
+    };
+    SELECTED.store(position, Ordering::Relaxed);
+    Ok(())
+}
+
+/// Runs `kernel`, compiled for the selected instruction set.
+#[inline(always)]
+pub(crate) fn dispatch<K: WithSimd>(kernel: K) -> K::Output {
+    match backends()[SELECTED.load(Ordering::Relaxed)].1 {
+        #[cfg(target_arch = "x86_64")]
+        Backend::Avx512(simd) => Simd::vectorize(simd, kernel),
+        #[cfg(target_arch = "x86_64")]
+        Backend::Avx2(simd) => Simd::vectorize(simd, kernel),
+        #[cfg(target_arch = "aarch64")]
+        Backend::Neon(simd) => Simd::vectorize(simd, kernel),
+        Backend::Portable(simd) => Simd::vectorize(simd, kernel),
+    }
+}
+
+/// Runs plain loops that the compiler vectorises. Mark the closure `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorized<R>(loops: impl FnOnce() -> R) -> R {
+    struct Loops<F>(F);
+
+    impl<R, F: FnOnce() -> R> WithSimd for Loops<F> {
+        type Output = R;
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, _: S) -> R {
+            self.0()
+        }
+    }
+    dispatch(Loops(loops))
+}

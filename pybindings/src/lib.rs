@@ -1,0 +1,42 @@
+//! `twentyone._native`: converts arguments, calls the core once, and translates its error.
+
+mod arguments;
+mod errors;
+mod execution;
+mod memory;
+mod new21;
+mod numbers;
+mod output;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+    use twentyone_core::simd;
+
+    #[pymodule_export]
+    use crate::errors::LimitError;
+    use crate::errors::OrRaise;
+    #[pymodule_export]
+    use crate::new21::{
+        new21_chance, new21_exact_chance, new21_exact_moment, new21_moment, new21_quantile,
+        new21_sample, new21_scalar_chance, new21_scalar_moment, new21_scalar_quantile, new21_sweep,
+    };
+
+    #[pymodule_export]
+    use crate::numbers::whole_number;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn instruction_sets() -> Vec<&'static str> {
+        simd::available()
+    }
+
+    #[pyfunction]
+    fn select_instruction_set(name: &str) -> PyResult<()> {
+        simd::select(name).or_raise()
+    }
+}

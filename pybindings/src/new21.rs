@@ -1,0 +1,181 @@
+//! New 21. The `scalar` calls answer plain integers at once, and give `None` for anything else.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyFloat;
+use twentyone_core::new21::{Chance, Games, Moment, New21, Quantile};
+
+use crate::arguments::Argument;
+use crate::errors::OrRaise;
+use crate::numbers::quick_integer;
+use crate::output::Destination;
+
+type Any<'py> = Bound<'py, PyAny>;
+
+// Python names a statistic by its position here, which is quicker to read than a string.
+const CHANCES: [Chance; 3] = [Chance::Cdf, Chance::Sf, Chance::Pmf];
+const MOMENTS: [Moment; 4] = [Moment::Mean, Moment::Var, Moment::Std, Moment::ExpectedDraws];
+const QUANTILES: [Quantile; 2] = [Quantile::Ppf, Quantile::Isf];
+
+#[inline]
+fn scalar_game(k: &Any, max_pts: &Any, start: &Any) -> Option<New21> {
+    New21::with_start(quick_integer(k)?, quick_integer(max_pts)?, quick_integer(start)?).ok()
+}
+
+#[pyfunction]
+#[pyo3(signature = (stat, n, k, max_pts, start, /))]
+pub(crate) fn new21_scalar_chance(stat: usize, n: &Any, k: &Any, max_pts: &Any, start: &Any) -> Option<f64> {
+    let n = quick_integer(n)?;
+    Some(scalar_game(k, max_pts, start)?.chance(CHANCES[stat], n))
+}
+
+#[pyfunction]
+#[pyo3(signature = (stat, k, max_pts, start, /))]
+pub(crate) fn new21_scalar_moment(stat: usize, k: &Any, max_pts: &Any, start: &Any) -> Option<f64> {
+    Some(scalar_game(k, max_pts, start)?.moment(MOMENTS[stat]))
+}
+
+#[pyfunction]
+#[pyo3(signature = (stat, q, k, max_pts, start, /))]
+pub(crate) fn new21_scalar_quantile(stat: usize, q: &Any, k: &Any, max_pts: &Any, start: &Any) -> Option<i128> {
+    let whole = || quick_integer(q).map(|q| q as f64);
+    let q = q.cast::<PyFloat>().ok().map(PyFloatMethods::value).or_else(whole)?;
+    scalar_game(k, max_pts, start)?.quantile(QUANTILES[stat], q).ok()
+}
+
+/// `k`, `max_pts` and `start`.
+struct GameArguments<'a>([Argument<'a>; 3]);
+
+impl<'a> GameArguments<'a> {
+    fn new((k, max_pts, start): &'a Game) -> PyResult<Self> {
+        Ok(Self([
+            Argument::new("k", k)?,
+            Argument::new("max_pts", max_pts)?,
+            Argument::new("start", start)?,
+        ]))
+    }
+
+    fn games(&self) -> Games<'_> {
+        let [k, max_pts, start] = self.0.each_ref().map(|argument| &argument.array);
+        Games { k, max_pts, start }
+    }
+
+    fn after<'b>(&'b self, first: &'b Argument) -> [&'b Argument<'b>; 4] {
+        [first, &self.0[0], &self.0[1], &self.0[2]]
+    }
+}
+
+type Game<'py> = (Any<'py>, Any<'py>, Any<'py>);
+
+#[pyfunction]
+#[pyo3(signature = (stat, n, *game, out=None, threads=None))]
+pub(crate) fn new21_chance<'py>(
+    stat: usize,
+    n: &Any<'py>,
+    game: &Any<'py>,
+    out: Option<&Any<'py>>,
+    threads: Option<&Any<'py>>,
+) -> PyResult<Any<'py>> {
+    let (py, game) = (n.py(), game.extract()?);
+    let (n, game) = (Argument::new("n", n)?, GameArguments::new(&game)?);
+    let destination = Destination { out, threads, ..Destination::default() };
+    destination.fill(py, &game.after(&n), |out, execution| {
+        game.games().chance(CHANCES[stat], &n.array, out, execution)
+    })
+}
+
+/// Gives each argument that is not a scalar an axis of its own.
+#[pyfunction]
+#[pyo3(signature = (stat, n, *game, threads=None, progress=None))]
+pub(crate) fn new21_sweep<'py>(
+    stat: usize,
+    n: &Any<'py>,
+    game: &Any<'py>,
+    threads: Option<&Any<'py>>,
+    progress: Option<&Any<'py>>,
+) -> PyResult<Any<'py>> {
+    let (py, game) = (n.py(), game.extract()?);
+    let (mut n, mut game) = (Argument::new("n", n)?, GameArguments::new(&game)?);
+    let mut later_axes = Vec::new();
+    for argument in game.0.iter_mut().rev().chain([&mut n]) {
+        match *argument.array.shape() {
+            [] => continue,
+            [len] => later_axes.insert(0, len),
+            ref shape => {
+                let (name, wanted) = (argument.name, "a number or one axis of a sweep");
+                let message = format!("{name} must be {wanted}, but got {} axes", shape.len());
+                return Err(PyValueError::new_err(message));
+            }
+        }
+        later_axes[1..].fill(1);
+        argument.array = argument.array.clone().with_shape(&later_axes).or_raise()?;
+    }
+    let progress = progress.map(Bound::as_unbound);
+    let destination = Destination { threads, progress, ..Destination::default() };
+    destination.fill(py, &game.after(&n), |out, execution| {
+        game.games().chance(CHANCES[stat], &n.array, out, execution)
+    })
+}
+
+#[pyfunction]
+#[pyo3(signature = (stat, *game, threads=None))]
+pub(crate) fn new21_moment<'py>(stat: usize, game: &Any<'py>, threads: Option<&Any<'py>>) -> PyResult<Any<'py>> {
+    let (py, game) = (game.py(), game.extract()?);
+    let game = GameArguments::new(&game)?;
+    let destination = Destination { threads, ..Destination::default() };
+    destination.fill(py, &game.0.each_ref(), |out, execution| {
+        game.games().moment(MOMENTS[stat], out, execution)
+    })
+}
+
+#[pyfunction]
+#[pyo3(signature = (stat, q, *game, threads=None))]
+pub(crate) fn new21_quantile<'py>(
+    stat: usize,
+    q: &Any<'py>,
+    game: &Any<'py>,
+    threads: Option<&Any<'py>>,
+) -> PyResult<Any<'py>> {
+    let (py, game) = (q.py(), game.extract()?);
+    let (q, game) = (Argument::new("q", q)?, GameArguments::new(&game)?);
+    let destination = Destination { threads, ..Destination::default() };
+    destination.fill(py, &game.after(&q), |out, execution| {
+        game.games().quantile(QUANTILES[stat], &q.array, out, execution)
+    })
+}
+
+#[pyfunction]
+#[pyo3(signature = (*game, seed, shape=None, threads=None))]
+pub(crate) fn new21_sample<'py>(
+    game: &Any<'py>,
+    seed: u64,
+    shape: Option<Vec<usize>>,
+    threads: Option<&Any<'py>>,
+) -> PyResult<Any<'py>> {
+    let (py, game) = (game.py(), game.extract()?);
+    let game = GameArguments::new(&game)?;
+    let destination = Destination { shape, threads, ..Destination::default() };
+    destination.fill(py, &game.0.each_ref(), |out, execution| game.games().sample(seed, out, execution))
+}
+
+#[pyfunction]
+#[pyo3(signature = (stat, n, *game, out=None, threads=None))]
+pub(crate) fn new21_exact_chance<'py>(stat: usize, n: &Any<'py>, game: &Any<'py>, out: Option<&Any<'py>>, threads: Option<&Any<'py>>) -> PyResult<Any<'py>> {
+    let (py, game) = (n.py(), game.extract()?);
+    let (n, game) = (Argument::new("n", n)?, GameArguments::new(&game)?);
+    let destination = Destination { out, threads, ..Destination::default() };
+    destination.fractions(py, &game.after(&n), |shape, monitor| {
+        game.games().exact_chance(CHANCES[stat], &n.array, shape, monitor)
+    })
+}
+
+#[pyfunction]
+#[pyo3(signature = (stat, *game, threads=None))]
+pub(crate) fn new21_exact_moment<'py>(stat: usize, game: &Any<'py>, threads: Option<&Any<'py>>) -> PyResult<Any<'py>> {
+    let (py, game) = (game.py(), game.extract()?);
+    let game = GameArguments::new(&game)?;
+    let destination = Destination { threads, ..Destination::default() };
+    destination.fractions(py, &game.0.each_ref(), |shape, monitor| {
+        game.games().exact_moment(MOMENTS[stat], shape, monitor)
+    })
+}

@@ -1,0 +1,32 @@
+"""Lists and other array-likes as NumPy arrays, without passing an integer through a float."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+# What the native module reads as it is.
+NATIVE = frozenset({int, float, range, np.ndarray})
+
+_EXACT_IN_FLOATS = 2.0**53
+
+
+def as_native(name: str, value: Any) -> Any:
+    """Return `value` as a number, a range or an array. The native module refuses wrong kinds."""
+    if type(value) in NATIVE or value is None or np.isscalar(value):
+        return value
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+    if isinstance(value, list | tuple) and _may_have_changed(array):
+        return np.array(value, dtype=object)
+    return array
+
+
+def _may_have_changed(array: np.ndarray[Any, Any]) -> bool:
+    """Whether NumPy may have rounded integers, or made text of numbers, to find a common type."""
+    if array.dtype == np.float64:
+        return bool((np.isfinite(array) & (np.abs(array) >= _EXACT_IN_FLOATS)).any())
+    return array.dtype.kind in "USc"

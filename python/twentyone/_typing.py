@@ -1,0 +1,97 @@
+"""Types for the checkers: scalars give a Python number, and arrays give an array.
+
+Functions that share a signature share one set of overloads, which `typed_as` attaches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeAlias, TypeVar, cast, overload
+
+if TYPE_CHECKING:
+    from decimal import Decimal
+    from fractions import Fraction
+
+    import numpy as np
+    from numpy.typing import NDArray
+
+Scalar: TypeAlias = "float | np.integer[Any] | np.floating[Any] | Fraction | Decimal"
+Plain: TypeAlias = "Scalar | Sequence[Any] | NDArray[Any]"
+Values: TypeAlias = "Plain | Container"
+Floats: TypeAlias = "NDArray[np.float64]"
+Integers: TypeAlias = "NDArray[np.int64]"
+Objects: TypeAlias = "NDArray[np.object_]"
+Size: TypeAlias = "int | Sequence[int]"
+Seed: TypeAlias = (
+    "int | Sequence[int] | np.random.SeedSequence | np.random.BitGenerator | np.random.Generator"
+)
+
+_Signature = TypeVar("_Signature")
+
+
+class typed_as(Generic[_Signature]):  # noqa: N801
+    """A decorator that changes nothing but the type of a function."""
+
+    def __call__(self, function: Callable[..., Any]) -> _Signature:
+        return cast("_Signature", function)
+
+
+class Container(Protocol):
+    """A pandas, polars, xarray or Dask object, which gives one of its own kind."""
+
+    def __array_ufunc__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+# fmt: off
+class ChanceFunction(Protocol):
+    @overload
+    def __call__(self, n: Scalar, k: Scalar, max_pts: Scalar, *, start: Scalar = 0, exact: Literal[False] = False, out: None = None, threads: int | None = None) -> float: ...
+    @overload
+    def __call__(self, n: Scalar, k: Scalar, max_pts: Scalar, *, start: Scalar = 0, exact: Literal[True], out: None = None, threads: int | None = None) -> Fraction: ...
+    @overload
+    def __call__(self, n: Plain, k: Plain, max_pts: Plain, *, start: Plain = 0, exact: Literal[False] = False, out: Floats | None = None, threads: int | None = None) -> Floats: ...
+    @overload
+    def __call__(self, n: Plain, k: Plain, max_pts: Plain, *, start: Plain = 0, exact: Literal[True], out: Objects | None = None, threads: int | None = None) -> Objects: ...
+    @overload
+    def __call__(self, n: Values, k: Values, max_pts: Values, *, start: Values = 0, exact: bool = False, out: Floats | Objects | None = None, threads: int | None = None) -> Any: ...
+
+
+class QuantileFunction(Protocol):
+    @overload
+    def __call__(self, q: Scalar, k: Scalar, max_pts: Scalar, *, start: Scalar = 0, threads: int | None = None) -> int: ...
+    @overload
+    def __call__(self, q: Plain, k: Plain, max_pts: Plain, *, start: Plain = 0, threads: int | None = None) -> Integers: ...
+    @overload
+    def __call__(self, q: Values, k: Values, max_pts: Values, *, start: Values = 0, threads: int | None = None) -> Any: ...
+
+
+class MomentFunction(Protocol):
+    @overload
+    def __call__(self, k: Scalar, max_pts: Scalar, *, start: Scalar = 0, exact: Literal[False] = False, threads: int | None = None) -> float: ...
+    @overload
+    def __call__(self, k: Scalar, max_pts: Scalar, *, start: Scalar = 0, exact: Literal[True], threads: int | None = None) -> Fraction: ...
+    @overload
+    def __call__(self, k: Plain, max_pts: Plain, *, start: Plain = 0, exact: Literal[False] = False, threads: int | None = None) -> Floats: ...
+    @overload
+    def __call__(self, k: Plain, max_pts: Plain, *, start: Plain = 0, exact: Literal[True], threads: int | None = None) -> Objects: ...
+    @overload
+    def __call__(self, k: Values, max_pts: Values, *, start: Values = 0, exact: bool = False, threads: int | None = None) -> Any: ...
+
+
+class StdFunction(Protocol):
+    @overload
+    def __call__(self, k: Scalar, max_pts: Scalar, *, start: Scalar = 0, threads: int | None = None) -> float: ...
+    @overload
+    def __call__(self, k: Plain, max_pts: Plain, *, start: Plain = 0, threads: int | None = None) -> Floats: ...
+    @overload
+    def __call__(self, k: Values, max_pts: Values, *, start: Values = 0, threads: int | None = None) -> Any: ...
+
+
+class SampleFunction(Protocol):
+    @overload
+    def __call__(self, k: Scalar, max_pts: Scalar, size: None = None, *, start: Scalar = 0, rng: Seed | None = None, threads: int | None = None) -> int: ...
+    @overload
+    def __call__(self, k: Plain, max_pts: Plain, size: Size | None = None, *, start: Plain = 0, rng: Seed | None = None, threads: int | None = None) -> Integers: ...
+    @overload
+    def __call__(self, k: Values, max_pts: Values, size: Size | None = None, *, start: Values = 0, rng: Seed | None = None, threads: int | None = None) -> Any: ...
+# fmt: on

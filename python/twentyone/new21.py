@@ -1,0 +1,301 @@
+"""New 21: draw uniformly from 1..`max_pts` while the total is below `k`, beginning at `start`.
+
+X is the final total, and the functions are named as in `scipy.stats`. Each takes the same time
+for any `k`. Their arguments broadcast, and mean the same everywhere:
+
+n
+    Any real number. ``cdf(2.5)`` is ``cdf(2)``, and ``pmf(2.5)`` is 0.
+k
+    A finite number up to 2**63 - 1. ``k=16.5`` stops where ``k=17`` does.
+max_pts
+    A whole number from 1 to 2**63 - 1.
+start
+    A whole number. From `k` up, nothing is drawn.
+exact
+    Give `fractions.Fraction`, in an object array if need be.
+out
+    A float64 array to fill and return (with `exact`, an object array). A refused call leaves it
+    untouched.
+threads
+    The most threads to use. By default ``TWENTYONE_THREADS``, or else every core that the process
+    may use. It never changes a result.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from twentyone import _native, _options
+from twentyone import _typing as _t
+from twentyone._containers import apply as _apply
+from twentyone._containers import as_native as _as_native
+from twentyone._native import new21_scalar_chance as _scalar_chance
+
+__all__ = [
+    "cdf",
+    "expected_draws",
+    "isf",
+    "mean",
+    "pmf",
+    "ppf",
+    "rvs",
+    "sf",
+    "std",
+    "sweep",
+    "var",
+]
+
+# The native module knows a statistic by its position.
+_CHANCES = ("cdf", "sf", "pmf")
+_CDF, _SF, _PMF = range(3)
+_MEAN, _VAR, _STD, _EXPECTED_DRAWS = range(4)
+_PPF, _ISF = range(2)
+
+
+@_t.typed_as[_t.ChanceFunction]()
+def cdf(
+    n: _t.Values,
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    start: _t.Values = 0,
+    exact: bool = False,
+    out: _t.Floats | _t.Objects | None = None,
+    threads: int | None = None,
+) -> Any:
+    """Return P(X <= n): the chance of ending at `n` or below.
+
+    Examples
+    --------
+    >>> cdf(21, 17, 10)
+    0.7327777870686081
+    >>> cdf([5, 6, 10], 1, 10)
+    array([0.5, 0.6, 1. ])
+    >>> cdf(6, 1, 10, exact=True)
+    Fraction(3, 5)
+    """
+    # Written out in each function: one more call would add a third to the time of a scalar.
+    if exact is False and out is None and threads is None:
+        chance = _scalar_chance(_CDF, n, k, max_pts, start)
+        if chance is not None:
+            return chance
+    return _chance(_CDF, n, k, max_pts, start, exact, out, threads)
+
+
+@_t.typed_as[_t.ChanceFunction]()
+def sf(
+    n: _t.Values,
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    start: _t.Values = 0,
+    exact: bool = False,
+    out: _t.Floats | _t.Objects | None = None,
+    threads: int | None = None,
+) -> Any:
+    """Return P(X > n), with all its digits however small it is.
+
+    Examples
+    --------
+    >>> sf(10**12 + 10**9 - 2, 10**12, 10**9)
+    1.999999998e-18
+    """
+    if exact is False and out is None and threads is None:
+        chance = _scalar_chance(_SF, n, k, max_pts, start)
+        if chance is not None:
+            return chance
+    return _chance(_SF, n, k, max_pts, start, exact, out, threads)
+
+
+@_t.typed_as[_t.ChanceFunction]()
+def pmf(
+    n: _t.Values,
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    start: _t.Values = 0,
+    exact: bool = False,
+    out: _t.Floats | _t.Objects | None = None,
+    threads: int | None = None,
+) -> Any:
+    """Return P(X = n).
+
+    Examples
+    --------
+    >>> pmf(13, 13, 6, exact=True)
+    Fraction(3647371105, 13060694016)
+    """
+    if exact is False and out is None and threads is None:
+        chance = _scalar_chance(_PMF, n, k, max_pts, start)
+        if chance is not None:
+            return chance
+    return _chance(_PMF, n, k, max_pts, start, exact, out, threads)
+
+
+@_t.typed_as[_t.QuantileFunction]()
+def ppf(
+    q: _t.Values, k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, threads: int | None = None
+) -> Any:
+    """Return the least possible n with ``cdf(n) >= q``, as an integer.
+
+    A `q` within rounding error of ``cdf(n)`` counts as equal to it.
+
+    Examples
+    --------
+    >>> ppf([0, 0.5, 1], 17, 10).tolist()
+    [17, 19, 26]
+    """
+    return _quantile(_PPF, q, k, max_pts, start, threads)
+
+
+@_t.typed_as[_t.QuantileFunction]()
+def isf(
+    q: _t.Values, k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, threads: int | None = None
+) -> Any:
+    """Return the least possible n with ``sf(n) <= q``, as an integer.
+
+    A `q` within rounding error of ``sf(n)`` counts as equal to it.
+
+    Examples
+    --------
+    >>> isf(0.05, 17, 10)
+    25
+    """
+    return _quantile(_ISF, q, k, max_pts, start, threads)
+
+
+@_t.typed_as[_t.MomentFunction]()
+def mean(
+    k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, exact: bool = False, threads: int | None = None
+) -> Any:
+    """Return the mean of X.
+
+    Examples
+    --------
+    >>> mean(1, 6)
+    3.5
+    """
+    return _moment(_MEAN, k, max_pts, start, exact, threads)
+
+
+@_t.typed_as[_t.MomentFunction]()
+def var(
+    k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, exact: bool = False, threads: int | None = None
+) -> Any:
+    """Return the variance of X.
+
+    Examples
+    --------
+    >>> var(1, 6, exact=True)
+    Fraction(35, 12)
+    """
+    return _moment(_VAR, k, max_pts, start, exact, threads)
+
+
+@_t.typed_as[_t.StdFunction]()
+def std(k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, threads: int | None = None) -> Any:
+    """Return the standard deviation of X.
+
+    Examples
+    --------
+    >>> std(1, 7)
+    2.0
+    """
+    return _moment(_STD, k, max_pts, start, False, threads)
+
+
+@_t.typed_as[_t.MomentFunction]()
+def expected_draws(
+    k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, exact: bool = False, threads: int | None = None
+) -> Any:
+    """Return the mean number of draws.
+
+    Examples
+    --------
+    >>> expected_draws(301, 6)
+    86.47619047619048
+    """
+    return _moment(_EXPECTED_DRAWS, k, max_pts, start, exact, threads)
+
+
+@_t.typed_as[_t.SampleFunction]()
+def rvs(
+    k: _t.Values,
+    max_pts: _t.Values,
+    size: _t.Size | None = None,
+    *,
+    start: _t.Values = 0,
+    rng: _t.Seed | None = None,
+    threads: int | None = None,
+) -> Any:
+    """Return samples of X, as integers.
+
+    `size` is the shape of the result, to which the other arguments must broadcast. `rng` is
+    anything that `numpy.random.default_rng` takes.
+
+    Examples
+    --------
+    >>> totals = rvs(17, 10, size=1000, rng=21)
+    >>> int(totals.min()), int(totals.max())
+    (17, 26)
+    """
+    game = {"k": k, "max_pts": max_pts, "start": start}
+    shape, seed = _options.shape_from(size), _options.seed_from(rng)
+    return _apply(_native.new21_sample, game, np.int64, shape=shape, seed=seed, threads=threads)
+
+
+def sweep(
+    n: _t.Values,
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    stat: Literal["cdf", "sf", "pmf"] = "cdf",
+    start: _t.Values = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> _t.Floats:
+    """Return `stat` for every combination of the arguments.
+
+    The result has one axis for each of `n`, `k`, `max_pts` and `start` that is not a scalar, in
+    that order.
+
+    Examples
+    --------
+    >>> sweep(n=21, k=range(22), max_pts=[6, 10, 13]).shape
+    (22, 3)
+    """
+    chance = _options.choice("stat", stat, _CHANCES)
+    axes = map(_as_native, ("n", "k", "max_pts", "start"), (n, k, max_pts, start))
+    return np.asarray(_native.new21_sweep(chance, *axes, threads=threads))
+
+
+def _chance(
+    stat: int, n: Any, k: Any, max_pts: Any, start: Any, exact: bool, out: Any, threads: int | None
+) -> Any:
+    arguments = {"n": n, "k": k, "max_pts": max_pts, "start": start}
+    exact = _options.flag("exact", exact)
+    kernel = partial(_native.new21_exact_chance if exact else _native.new21_chance, stat)
+    return _apply(kernel, arguments, object if exact else np.float64, out=out, threads=threads)
+
+
+def _quantile(stat: int, q: Any, k: Any, max_pts: Any, start: Any, threads: int | None) -> Any:
+    if threads is None:
+        total = _native.new21_scalar_quantile(stat, q, k, max_pts, start)
+        if total is not None:
+            return total
+    arguments = {"q": q, "k": k, "max_pts": max_pts, "start": start}
+    return _apply(partial(_native.new21_quantile, stat), arguments, np.int64, threads=threads)
+
+
+def _moment(stat: int, k: Any, max_pts: Any, start: Any, exact: bool, threads: int | None) -> Any:
+    if exact is False and threads is None:
+        moment = _native.new21_scalar_moment(stat, k, max_pts, start)
+        if moment is not None:
+            return moment
+    game = {"k": k, "max_pts": max_pts, "start": start}
+    exact = _options.flag("exact", exact)
+    kernel = partial(_native.new21_exact_moment if exact else _native.new21_moment, stat)
+    return _apply(kernel, game, object if exact else np.float64, threads=threads)
