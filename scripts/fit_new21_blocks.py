@@ -83,7 +83,9 @@ def fit(block):
     ]
     # The kernels take second differences, so it is the second derivative that is cut short.
     curvatures = [
-        chebyshev([sum(p * (p - 1) * c[p] * y ** (p - 2) for p in range(2, len(c))) for y in positions])
+        chebyshev(
+            [sum(p * (p - 1) * c[p] * y ** (p - 2) for p in range(2, len(c))) for y in positions]
+        )
         for c in full
     ]
     terms = max(needed(series, 1) for series in curvatures)

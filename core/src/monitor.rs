@@ -27,10 +27,7 @@ pub struct Monitor<'a> {
 impl<'a> Monitor<'a> {
     /// A monitor whose work ends with [`ErrorKind::Interrupted`] once `callback` breaks.
     pub fn new(callback: &'a dyn Fn(usize) -> ControlFlow<()>) -> Self {
-        Self {
-            callback: Some(callback),
-            ..Self::default()
-        }
+        Self { callback: Some(callback), ..Self::default() }
     }
 
     /// Counts work, in steps of very roughly a nanosecond.

@@ -60,11 +60,7 @@ impl<'a> Parameter<'a> {
             Domain::Ceiling => is_finite(value) && value.ceil() <= MAX_TOTAL.into(),
             Domain::Probability => !value.is_nan() && value.floor() >= 0 && value.ceil() <= 1,
         };
-        if allowed {
-            Ok(())
-        } else {
-            Err(self.refusal(value))
-        }
+        if allowed { Ok(()) } else { Err(self.refusal(value)) }
     }
 
     /// The checked value of a whole-number argument.

@@ -16,11 +16,7 @@ impl Real {
 
     /// A number from its floor (saturated), whether it equals its floor, and the nearest `f64`.
     pub const fn from_parts(floor: i128, is_whole: bool, nearest: f64) -> Self {
-        Self {
-            floor,
-            is_whole,
-            nearest,
-        }
+        Self { floor, is_whole, nearest }
     }
 
     pub(crate) fn floor(self) -> i128 {

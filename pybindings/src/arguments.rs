@@ -39,12 +39,7 @@ impl<'a> Argument<'a> {
     }
 
     fn owned(name: &'static str, array: Array<'a>) -> Self {
-        Self {
-            name,
-            array,
-            memory: 0..0,
-            is_column_major: false,
-        }
+        Self { name, array, memory: 0..0, is_column_major: false }
     }
 
     fn from_ndarray(name: &'static str, array: &'a Bound<PyUntypedArray>) -> PyResult<Self> {

@@ -22,6 +22,7 @@ mod _native {
     use crate::new21::{
         new21_chance, new21_exact_chance, new21_exact_moment, new21_moment, new21_quantile,
         new21_sample, new21_scalar_chance, new21_scalar_moment, new21_scalar_quantile, new21_sweep,
+        new21_sweep_uses_tables,
     };
 
     #[pymodule_export]

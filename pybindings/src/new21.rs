@@ -3,9 +3,9 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyFloat;
-use twentyone_core::new21::{Chance, Games, Moment, New21, Quantile};
+use twentyone_core::new21::{Chance, Games, Method, Moment, New21, Quantile};
 
-use crate::arguments::Argument;
+use crate::arguments::{Argument, common_shape};
 use crate::errors::OrRaise;
 use crate::numbers::quick_integer;
 use crate::output::Destination;
@@ -24,7 +24,13 @@ fn scalar_game(k: &Any, max_pts: &Any, start: &Any) -> Option<New21> {
 
 #[pyfunction]
 #[pyo3(signature = (stat, n, k, max_pts, start, /))]
-pub(crate) fn new21_scalar_chance(stat: usize, n: &Any, k: &Any, max_pts: &Any, start: &Any) -> Option<f64> {
+pub(crate) fn new21_scalar_chance(
+    stat: usize,
+    n: &Any,
+    k: &Any,
+    max_pts: &Any,
+    start: &Any,
+) -> Option<f64> {
     let n = quick_integer(n)?;
     Some(scalar_game(k, max_pts, start)?.chance(CHANCES[stat], n))
 }
@@ -37,7 +43,13 @@ pub(crate) fn new21_scalar_moment(stat: usize, k: &Any, max_pts: &Any, start: &A
 
 #[pyfunction]
 #[pyo3(signature = (stat, q, k, max_pts, start, /))]
-pub(crate) fn new21_scalar_quantile(stat: usize, q: &Any, k: &Any, max_pts: &Any, start: &Any) -> Option<i128> {
+pub(crate) fn new21_scalar_quantile(
+    stat: usize,
+    q: &Any,
+    k: &Any,
+    max_pts: &Any,
+    start: &Any,
+) -> Option<i128> {
     let whole = || quick_integer(q).map(|q| q as f64);
     let q = q.cast::<PyFloat>().ok().map(PyFloatMethods::value).or_else(whole)?;
     scalar_game(k, max_pts, start)?.quantile(QUANTILES[stat], q).ok()
@@ -85,17 +97,8 @@ pub(crate) fn new21_chance<'py>(
 }
 
 /// Gives each argument that is not a scalar an axis of its own.
-#[pyfunction]
-#[pyo3(signature = (stat, n, *game, threads=None, progress=None))]
-pub(crate) fn new21_sweep<'py>(
-    stat: usize,
-    n: &Any<'py>,
-    game: &Any<'py>,
-    threads: Option<&Any<'py>>,
-    progress: Option<&Any<'py>>,
-) -> PyResult<Any<'py>> {
-    let (py, game) = (n.py(), game.extract()?);
-    let (mut n, mut game) = (Argument::new("n", n)?, GameArguments::new(&game)?);
+fn sweep_axes<'a>(n: &'a Any, game: &'a Game) -> PyResult<(Argument<'a>, GameArguments<'a>)> {
+    let (mut n, mut game) = (Argument::new("n", n)?, GameArguments::new(game)?);
     let mut later_axes = Vec::new();
     for argument in game.0.iter_mut().rev().chain([&mut n]) {
         match *argument.array.shape() {
@@ -110,16 +113,50 @@ pub(crate) fn new21_sweep<'py>(
         later_axes[1..].fill(1);
         argument.array = argument.array.clone().with_shape(&later_axes).or_raise()?;
     }
+    Ok((n, game))
+}
+
+/// Checks the axes of a sweep, and tells whether it is computed from shared tables.
+#[pyfunction]
+#[pyo3(signature = (stat, n, *game))]
+pub(crate) fn new21_sweep_uses_tables(stat: usize, n: &Any, game: &Any) -> PyResult<bool> {
+    let game = game.extract()?;
+    let (n, game) = sweep_axes(n, &game)?;
+    let shape = common_shape(&game.after(&n))?;
+    Ok(game.games().method(CHANCES[stat], &n.array, &shape).or_raise()? == Method::Tables)
+}
+
+#[pyfunction]
+#[pyo3(signature = (stat, n, *game, tables=None, threads=None, progress=None))]
+pub(crate) fn new21_sweep<'py>(
+    stat: usize,
+    n: &Any<'py>,
+    game: &Any<'py>,
+    tables: Option<bool>,
+    threads: Option<&Any<'py>>,
+    progress: Option<&Any<'py>>,
+) -> PyResult<Any<'py>> {
+    let (py, game) = (n.py(), game.extract()?);
+    let (n, game) = sweep_axes(n, &game)?;
+    let method = match tables {
+        None => Method::Fastest,
+        Some(true) => Method::Tables,
+        Some(false) => Method::Cells,
+    };
     let progress = progress.map(Bound::as_unbound);
     let destination = Destination { threads, progress, ..Destination::default() };
     destination.fill(py, &game.after(&n), |out, execution| {
-        game.games().chance(CHANCES[stat], &n.array, out, execution)
+        game.games().chance_by(method, CHANCES[stat], &n.array, out, execution)
     })
 }
 
 #[pyfunction]
 #[pyo3(signature = (stat, *game, threads=None))]
-pub(crate) fn new21_moment<'py>(stat: usize, game: &Any<'py>, threads: Option<&Any<'py>>) -> PyResult<Any<'py>> {
+pub(crate) fn new21_moment<'py>(
+    stat: usize,
+    game: &Any<'py>,
+    threads: Option<&Any<'py>>,
+) -> PyResult<Any<'py>> {
     let (py, game) = (game.py(), game.extract()?);
     let game = GameArguments::new(&game)?;
     let destination = Destination { threads, ..Destination::default() };
@@ -155,12 +192,19 @@ pub(crate) fn new21_sample<'py>(
     let (py, game) = (game.py(), game.extract()?);
     let game = GameArguments::new(&game)?;
     let destination = Destination { shape, threads, ..Destination::default() };
-    destination.fill(py, &game.0.each_ref(), |out, execution| game.games().sample(seed, out, execution))
+    destination
+        .fill(py, &game.0.each_ref(), |out, execution| game.games().sample(seed, out, execution))
 }
 
 #[pyfunction]
 #[pyo3(signature = (stat, n, *game, out=None, threads=None))]
-pub(crate) fn new21_exact_chance<'py>(stat: usize, n: &Any<'py>, game: &Any<'py>, out: Option<&Any<'py>>, threads: Option<&Any<'py>>) -> PyResult<Any<'py>> {
+pub(crate) fn new21_exact_chance<'py>(
+    stat: usize,
+    n: &Any<'py>,
+    game: &Any<'py>,
+    out: Option<&Any<'py>>,
+    threads: Option<&Any<'py>>,
+) -> PyResult<Any<'py>> {
     let (py, game) = (n.py(), game.extract()?);
     let (n, game) = (Argument::new("n", n)?, GameArguments::new(&game)?);
     let destination = Destination { out, threads, ..Destination::default() };
@@ -171,7 +215,11 @@ pub(crate) fn new21_exact_chance<'py>(stat: usize, n: &Any<'py>, game: &Any<'py>
 
 #[pyfunction]
 #[pyo3(signature = (stat, *game, threads=None))]
-pub(crate) fn new21_exact_moment<'py>(stat: usize, game: &Any<'py>, threads: Option<&Any<'py>>) -> PyResult<Any<'py>> {
+pub(crate) fn new21_exact_moment<'py>(
+    stat: usize,
+    game: &Any<'py>,
+    threads: Option<&Any<'py>>,
+) -> PyResult<Any<'py>> {
     let (py, game) = (game.py(), game.extract()?);
     let game = GameArguments::new(&game)?;
     let destination = Destination { threads, ..Destination::default() };

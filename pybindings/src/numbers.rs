@@ -37,7 +37,9 @@ pub(crate) fn try_real(value: &Bound<PyAny>) -> PyResult<Option<Real>> {
     if let Ok(float) = value.cast::<PyFloat>() {
         return Ok(Some(float.value().into()));
     }
-    let is = |kind: &PyOnceLock<Py<PyType>>, module, name| value.is_instance(kind.import(py, module, name)?);
+    let is = |kind: &PyOnceLock<Py<PyType>>, module, name| {
+        value.is_instance(kind.import(py, module, name)?)
+    };
     let is_real = is(&REAL, "numbers", "Real")?
         || is(&BOOL, "numpy", "bool_")?
         || is(&DECIMAL, "decimal", "Decimal")?;

@@ -33,7 +33,9 @@ def seed_from(rng: Any, name: str = "rng") -> int:
     try:
         generator = np.random.default_rng(rng)
     except (TypeError, ValueError) as error:
-        raise type(error)(f"{name} must be a seed or a Generator, but got {rng!r}: {error}") from None
+        raise type(error)(
+            f"{name} must be a seed or a Generator, but got {rng!r}: {error}"
+        ) from None
     return int(generator.integers(2**64, dtype=np.uint64))
 
 
@@ -41,5 +43,5 @@ def shape_from(size: Any) -> list[int] | None:
     """Read `size` as NumPy's samplers do."""
     if size is None:
         return None
-    is_shape = isinstance(size, Iterable) and not np.isscalar(size) and getattr(size, "ndim", 1)
+    is_shape = isinstance(size, Iterable) and not isinstance(size, str) and np.shape(size) != ()
     return [_native.whole_number("size", length, 0) for length in (size if is_shape else [size])]

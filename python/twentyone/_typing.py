@@ -3,10 +3,24 @@
 Functions that share a signature share one set of overloads, which `typed_as` attaches.
 """
 
+# One overload a line reads as a table. The first that matches wins, so they may overlap.
+# ruff: noqa: E501
+# mypy: disable-error-code="overload-overlap"
+
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeAlias, TypeVar, cast, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Literal,
+    Protocol,
+    TypeAlias,
+    TypeVar,
+    cast,
+    overload,
+)
 
 if TYPE_CHECKING:
     from decimal import Decimal

@@ -137,7 +137,12 @@ def pmf(
 
 @_t.typed_as[_t.QuantileFunction]()
 def ppf(
-    q: _t.Values, k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, threads: int | None = None
+    q: _t.Values,
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    start: _t.Values = 0,
+    threads: int | None = None,
 ) -> Any:
     """Return the least possible n with ``cdf(n) >= q``, as an integer.
 
@@ -153,7 +158,12 @@ def ppf(
 
 @_t.typed_as[_t.QuantileFunction]()
 def isf(
-    q: _t.Values, k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, threads: int | None = None
+    q: _t.Values,
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    start: _t.Values = 0,
+    threads: int | None = None,
 ) -> Any:
     """Return the least possible n with ``sf(n) <= q``, as an integer.
 
@@ -169,7 +179,12 @@ def isf(
 
 @_t.typed_as[_t.MomentFunction]()
 def mean(
-    k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, exact: bool = False, threads: int | None = None
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    start: _t.Values = 0,
+    exact: bool = False,
+    threads: int | None = None,
 ) -> Any:
     """Return the mean of X.
 
@@ -183,7 +198,12 @@ def mean(
 
 @_t.typed_as[_t.MomentFunction]()
 def var(
-    k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, exact: bool = False, threads: int | None = None
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    start: _t.Values = 0,
+    exact: bool = False,
+    threads: int | None = None,
 ) -> Any:
     """Return the variance of X.
 
@@ -196,7 +216,9 @@ def var(
 
 
 @_t.typed_as[_t.StdFunction]()
-def std(k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, threads: int | None = None) -> Any:
+def std(
+    k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, threads: int | None = None
+) -> Any:
     """Return the standard deviation of X.
 
     Examples
@@ -209,7 +231,12 @@ def std(k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, threads: int 
 
 @_t.typed_as[_t.MomentFunction]()
 def expected_draws(
-    k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, exact: bool = False, threads: int | None = None
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    start: _t.Values = 0,
+    exact: bool = False,
+    threads: int | None = None,
 ) -> Any:
     """Return the mean number of draws.
 

@@ -34,16 +34,9 @@ pub struct Array<'a> {
 
 #[derive(Clone, Debug)]
 enum Data<'a> {
-    Bytes {
-        bytes: &'a [u8],
-        element: Element,
-        swapped: bool,
-    },
+    Bytes { bytes: &'a [u8], element: Element, swapped: bool },
     Reals(Vec<Real>),
-    Progression {
-        first: i64,
-        step: i64,
-    },
+    Progression { first: i64, step: i64 },
 }
 
 impl<'a> Array<'a> {
@@ -85,11 +78,7 @@ impl<'a> Array<'a> {
             return Err(Error::invalid("a view", wanted, layout));
         }
         Ok(Self {
-            data: Data::Bytes {
-                bytes,
-                element,
-                swapped,
-            },
+            data: Data::Bytes { bytes, element, swapped },
             shape: shape.to_vec(),
             strides: strides.to_vec(),
             offset,
@@ -171,8 +160,7 @@ impl<'a> Array<'a> {
     /// The shape with each axis that only repeats itself cut to one element.
     pub(crate) fn distinct_shape(&self) -> Vec<usize> {
         let axes = self.shape.iter().zip(&self.strides);
-        axes.map(|(&len, &stride)| if stride == 0 { len.min(1) } else { len })
-            .collect()
+        axes.map(|(&len, &stride)| if stride == 0 { len.min(1) } else { len }).collect()
     }
 
     /// The order in which this array's elements meet the cells of `shape`.
@@ -188,21 +176,14 @@ impl<'a> Array<'a> {
         match self.data {
             Data::Reals(ref reals) => reals[offset],
             Data::Progression { first, step } => term(first, step, offset).into(),
-            Data::Bytes {
-                bytes,
-                element,
-                swapped,
-            } => element.real(element.widen_one(&bytes[offset..], swapped)),
+            Data::Bytes { bytes, element, swapped } => {
+                element.real(element.widen_one(&bytes[offset..], swapped))
+            }
         }
     }
 
     fn line(data: Data<'a>, len: usize, stride: usize) -> Self {
-        Self {
-            data,
-            shape: vec![len],
-            strides: vec![stride as isize],
-            offset: 0,
-        }
+        Self { data, shape: vec![len], strides: vec![stride as isize], offset: 0 }
     }
 }
 
@@ -257,12 +238,7 @@ impl<'a, T> Output<'a, T> {
             let wanted = format_args!("as long as shape {}", tuple(shape));
             return Err(Error::invalid("out", wanted, cells.len()));
         }
-        Ok(Self {
-            cells,
-            shape,
-            order,
-            keep_on_refusal: true,
-        })
+        Ok(Self { cells, shape, order, keep_on_refusal: true })
     }
 
     /// Lets a refused call leave the cells half written, which saves a pass over large arguments.

@@ -2,8 +2,8 @@
 
 use super::element::Wide;
 use super::{Argument, Array, Data, Element, Order, Walk, term};
-use crate::parameter::{Domain, Parameter};
 use crate::Real;
+use crate::parameter::{Domain, Parameter};
 use crate::simd::{self, ROUNDER};
 
 /// The floats that [`ROUNDER`] can round.
@@ -72,14 +72,11 @@ impl<'a> Reader<'a> {
                 );
                 (Element::I64, &self.widened[..])
             }
-            Data::Bytes {
-                bytes,
-                element,
-                swapped,
-            } => {
+            Data::Bytes { bytes, element, swapped } => {
                 let is_wide_run = (element.size(), self.walk.stride(), swapped) == (8, 8, false)
                     && self.walk.left_in_row() >= len;
-                let run = is_wide_run.then(|| bytemuck::try_cast_slice(&bytes[offset..][..len * 8]));
+                let run =
+                    is_wide_run.then(|| bytemuck::try_cast_slice(&bytes[offset..][..len * 8]));
                 if let Some(Ok(in_place)) = run {
                     (element, in_place)
                 } else {
@@ -155,7 +152,8 @@ fn round_floats(parameter: Parameter, floats: &[i64], lanes: &mut [i64]) -> bool
                 let rounded = rounded
                     .wrapping_sub((down & (nearest > value)).into())
                     .wrapping_add((up & (nearest < value)).into());
-                let ordinary = (least <= value) & (value <= most) & (down | up | (nearest == value));
+                let ordinary =
+                    (least <= value) & (value <= most) & (down | up | (nearest == value));
                 *lane = if ordinary { rounded } else { UNDECIDED };
                 all &= ordinary;
             }

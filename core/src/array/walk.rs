@@ -21,18 +21,10 @@ pub(crate) struct Walk {
 impl Walk {
     /// Takes (length, stride) with the fastest axis first, and joins the axes that run on.
     pub(crate) fn new(origin: usize, axes: impl Iterator<Item = (usize, isize)>) -> Self {
-        let mut inner = Axis {
-            len: 1,
-            stride: 0,
-            index: 0,
-        };
+        let mut inner = Axis { len: 1, stride: 0, index: 0 };
         let mut outer = Vec::new();
         for (len, stride) in axes.filter(|&(len, _)| len > 1) {
-            let axis = Axis {
-                len,
-                stride,
-                index: 0,
-            };
+            let axis = Axis { len, stride, index: 0 };
             let last = outer.last_mut().unwrap_or(&mut inner);
             if last.len == 1 {
                 *last = axis;
@@ -42,12 +34,7 @@ impl Walk {
                 outer.push(axis);
             }
         }
-        Self {
-            origin,
-            row: origin,
-            inner,
-            outer,
-        }
+        Self { origin, row: origin, inner, outer }
     }
 
     /// The step from one element of a run to the next.

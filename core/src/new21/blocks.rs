@@ -89,9 +89,6 @@ impl<L: Lanes> Polynomial<L> {
             slope = slope.mul_add(last, value);
             value = value.mul_add(first, self.coefficient(row));
         }
-        Stretch {
-            curvature: late,
-            rise: (length + step) * late + (length - step) * early,
-        }
+        Stretch { curvature: late, rise: (length + step) * late + (length - step) * early }
     }
 }

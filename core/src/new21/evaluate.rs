@@ -62,12 +62,7 @@ fn locate<F: Formula>(distance: u64, width: u64, span: u64) -> (u8, Coordinates)
 #[inline(always)]
 fn from_coordinates<F: Formula, L: Lanes>(cpu: L::Cpu, block: u8, coordinates: [L; 4]) -> L {
     let [step, position, first, second] = coordinates;
-    let place = Place {
-        cpu,
-        block: block.into(),
-        step,
-        position,
-    };
+    let place = Place { cpu, block: block.into(), step, position };
     F::from_blocks(place, [first, second])
 }
 
@@ -94,23 +89,58 @@ pub(super) fn evaluate_one<F: Formula>(game: New21, span: u64) -> f64 {
     }
 }
 
+/// Games that are located together, in scratch that fits the first-level cache.
+const TILE: usize = 128;
+
+/// Games of one block that are answered together.
+const QUEUE: usize = 32;
+
+/// Where a tile of games lie.
+struct Located {
+    regimes: [u8; TILE],
+    coordinates: [[f64; TILE]; 4],
+}
+
+/// Games of one block that wait for their lanes to fill.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Queue {
+    coordinates: [[f64; QUEUE]; 4],
+    cells: [u16; QUEUE],
+    len: usize,
+}
+
+impl Queue {
+    const EMPTY: Self = Self { coordinates: [[0.0; QUEUE]; 4], cells: [0; QUEUE], len: 0 };
+
+    #[inline(always)]
+    fn flush<F: Formula, L: Lanes>(&mut self, cpu: L::Cpu, block: u8, out: &mut [f64]) {
+        let [steps, positions, firsts, seconds] = &self.coordinates;
+        let mut answers = [0.0; QUEUE];
+        for at in (0..self.len.min(QUEUE)).step_by(L::LEN) {
+            let coordinates = [
+                L::load(cpu, &steps[at..]),
+                L::load(cpu, &positions[at..]),
+                L::load(cpu, &firsts[at..]),
+                L::load(cpu, &seconds[at..]),
+            ];
+            from_coordinates::<F, L>(cpu, block, coordinates).store(&mut answers[at..]);
+        }
+        for (&cell, answer) in self.cells.iter().zip(answers).take(self.len) {
+            out[usize::from(cell)] = answer;
+        }
+        self.len = 0;
+    }
+}
+
 /// Answers a chunk of games: sorts them by regime, and runs each regime in vector lanes.
 #[derive(Default)]
 pub(super) struct Evaluator {
-    distances: Vec<u64>,
-    widths: Vec<u64>,
-    spans: Vec<u64>,
-    regimes: Vec<u8>,
-    coordinates: [Vec<f64>; 4],
-    /// For each regime, room for the position of every game.
-    members: Vec<u16>,
-    /// The coordinates and the answers of one block's games, side by side.
-    gathered: [Vec<f64>; 4],
-    answers: Vec<f64>,
+    /// Each game's distance, width and span.
+    questions: [Vec<u64>; 3],
+    /// One for each block, up to the last that was met.
+    queues: Vec<Queue>,
 }
-
-/// The most lanes that a kernel reads at once.
-const MAX_LANES: usize = 32;
 
 impl Evaluator {
     /// Answers a (game, span) for each cell of `out`, of which there are at most a chunk.
@@ -120,11 +150,14 @@ impl Evaluator {
         questions: impl Iterator<Item = (New21, u64)>,
         out: &mut [f64],
     ) {
-        self.resize(out.len());
+        for column in &mut self.questions {
+            column.resize(out.len(), 0);
+        }
+        let [distances, widths, spans] = &mut self.questions;
+        let slots = distances.iter_mut().zip(widths).zip(spans);
         simd::vectorized(
             #[inline(always)]
             || {
-                let slots = (self.distances.iter_mut().zip(&mut self.widths)).zip(&mut self.spans);
                 for (((distance, width), slot), (game, span)) in slots.zip(questions) {
                     (*distance, *width, *slot) = (game.distance, game.width, span);
                 }
@@ -132,76 +165,24 @@ impl Evaluator {
         );
         simd::dispatch(Chunk::<F>(self, out, PhantomData));
     }
-
-    fn resize(&mut self, len: usize) {
-        if len <= self.regimes.len() {
-            return;
-        }
-        for column in [&mut self.distances, &mut self.widths, &mut self.spans] {
-            column.resize(len, 0);
-        }
-        for column in self.coordinates.iter_mut().chain(&mut self.gathered) {
-            column.resize(len + MAX_LANES, 0.0);
-        }
-        self.answers.resize(len + MAX_LANES, 0.0);
-        self.regimes.resize(len, PLAIN);
-        self.members.resize(len * (usize::from(PLAIN) + 1), 0);
-    }
-
-    /// Lists the games of each regime, and counts them.
-    #[inline(always)]
-    fn sort(&mut self, len: usize) -> [usize; PLAIN as usize + 1] {
-        let mut counts = [0; PLAIN as usize + 1];
-        for (first, regimes) in (0..).step_by(8).zip(self.regimes[..len].chunks(8)) {
-            if regimes == [PLAIN; 8] {
-                continue;
-            }
-            for (game, &regime) in (first..).zip(regimes) {
-                let regime = usize::from(regime);
-                self.members[regime * len + counts[regime]] = game;
-                counts[regime] += 1;
-            }
-        }
-        counts
-    }
-
-    /// Answers as many groups of gathered games from `first` as cover `first..end`.
-    #[inline(always)]
-    fn run<F: Formula, L: Lanes>(&mut self, cpu: L::Cpu, block: u8, first: usize, end: usize) {
-        let [steps, positions, firsts, seconds] = &self.gathered;
-        for at in (first..end).step_by(L::LEN) {
-            let coordinates = [
-                L::load(cpu, &steps[at..]),
-                L::load(cpu, &positions[at..]),
-                L::load(cpu, &firsts[at..]),
-                L::load(cpu, &seconds[at..]),
-            ];
-            from_coordinates::<F, L>(cpu, block, coordinates).store(&mut self.answers[at..]);
-        }
-    }
 }
 
-/// Writes every game's plain answer, regime and coordinates. As separate arguments, the slices
-/// are known not to overlap, which the vectoriser needs.
+/// Writes every game's plain answer, and where it lies.
 #[inline(always)]
-fn locate_all<F: Formula>(
+fn locate_tile<F: Formula>(
     [distances, widths, spans]: [&[u64]; 3],
     out: &mut [f64],
-    regimes: &mut [u8],
-    steps: &mut [f64],
-    positions: &mut [f64],
-    firsts: &mut [f64],
-    seconds: &mut [f64],
+    tile: &mut Located,
 ) {
-    let len = out.len();
+    let len = out.len().min(TILE);
     let (distances, widths, spans) = (&distances[..len], &widths[..len], &spans[..len]);
-    let (regimes, steps, positions) = (&mut regimes[..len], &mut steps[..len], &mut positions[..len]);
-    let (firsts, seconds) = (&mut firsts[..len], &mut seconds[..len]);
+    let [steps, positions, firsts, seconds] = &mut tile.coordinates;
     for at in 0..len {
         out[at] = F::plain(distances[at], widths[at], spans[at]);
-        (regimes[at], [steps[at], positions[at], firsts[at], seconds[at]]) =
+        (tile.regimes[at], [steps[at], positions[at], firsts[at], seconds[at]]) =
             locate::<F>(distances[at], widths[at], spans[at]);
     }
+    tile.regimes[len..].fill(PLAIN);
 }
 
 struct Chunk<'a, F>(&'a mut Evaluator, &'a mut [f64], PhantomData<F>);
@@ -211,34 +192,44 @@ impl<F: Formula> WithSimd for Chunk<'_, F> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, cpu: S) {
-        let Self(this, out, _) = self;
-        let len = out.len();
-        let games = [&this.distances[..], &this.widths, &this.spans];
-        let [steps, positions, firsts, seconds] = &mut this.coordinates;
-        locate_all::<F>(games, out, &mut this.regimes, steps, positions, firsts, seconds);
-        let counts = this.sort(len);
-        let members = |regime: u8| {
-            let first = usize::from(regime) * len;
-            first..first + counts[usize::from(regime)]
-        };
+        let Self(Evaluator { questions, queues }, out, _) = self;
+        let [distances, widths, spans] = questions.each_ref().map(Vec::as_slice);
+        let mut tile = Located { regimes: [PLAIN; TILE], coordinates: [[0.0; TILE]; 4] };
+        for first in (0..out.len()).step_by(TILE) {
+            let games = [&distances[first..], &widths[first..], &spans[first..]];
+            locate_tile::<F>(games, &mut out[first..], &mut tile);
 
-        for at in this.members[members(TABLE)].iter().map(|&at| usize::from(at)) {
-            let (distance, width) = (this.distances[at], this.widths[at]);
-            out[at] = F::from_table(Table::narrow(width), distance, width, this.spans[at]);
-        }
-        for block in (0..TABLE).filter(|&block| !members(block).is_empty()) {
-            for (gathered, column) in this.gathered.iter_mut().zip(&this.coordinates) {
-                for (slot, &at) in gathered.iter_mut().zip(&this.members[members(block)]) {
-                    *slot = column[usize::from(at)];
+            // A bit for each game that needs more: no branch could guess which they are.
+            for (half, regimes) in tile.regimes.as_chunks::<64>().0.iter().enumerate() {
+                let bits = regimes.iter().enumerate().map(|(at, &r)| u64::from(r != PLAIN) << at);
+                let mut pending = bits.fold(0, |all, bit| all | bit);
+                while pending != 0 {
+                    let at = (half * 64 + pending.trailing_zeros() as usize) % TILE;
+                    pending &= pending - 1;
+                    let (regime, cell) = (tile.regimes[at], first + at);
+                    if regime == TABLE {
+                        let (distance, width) = (distances[cell], widths[cell]);
+                        out[cell] =
+                            F::from_table(Table::narrow(width), distance, width, spans[cell]);
+                        continue;
+                    }
+                    if usize::from(regime) >= queues.len() {
+                        queues.resize(usize::from(regime) + 1, Queue::EMPTY);
+                    }
+                    let queue = &mut queues[usize::from(regime)];
+                    let slot = queue.len % QUEUE;
+                    for (to, from) in queue.coordinates.iter_mut().zip(&tile.coordinates) {
+                        to[slot] = from[at];
+                    }
+                    (queue.cells[slot], queue.len) = (cell as u16, slot + 1);
+                    if slot + 1 == QUEUE {
+                        queue.flush::<F, Pair<Pair<Vector<S>>>>(cpu, regime, out);
+                    }
                 }
             }
-            let count = members(block).len();
-            let bulk = count - count % Pair::<Pair<Vector<S>>>::LEN;
-            this.run::<F, Pair<Pair<Vector<S>>>>(cpu, block, 0, bulk);
-            this.run::<F, Pair<Vector<S>>>(cpu, block, bulk, count);
-            for (&answer, &at) in this.answers.iter().zip(&this.members[members(block)]) {
-                out[usize::from(at)] = answer;
-            }
+        }
+        for (block, queue) in (0..).zip(queues).filter(|(_, queue)| queue.len > 0) {
+            queue.flush::<F, Pair<Vector<S>>>(cpu, block, out);
         }
     }
 }

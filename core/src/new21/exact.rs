@@ -79,7 +79,12 @@ impl Exact {
     ///
     /// # Errors
     /// Past [`MAX_EXACT_BITS`], unless the answer is 0 or 1; or if `monitor` stops the work.
-    pub fn chance(&mut self, chance: Chance, n: impl Into<i128>, monitor: &Monitor) -> Result<BigRational> {
+    pub fn chance(
+        &mut self,
+        chance: Chance,
+        n: impl Into<i128>,
+        monitor: &Monitor,
+    ) -> Result<BigRational> {
         let (game, n) = (self.game, n.into());
         if let Some(certain) = game.certain(chance, n) {
             return Ok(BigInt::from(certain).into());
@@ -175,7 +180,7 @@ fn by_recurrence(distance: u64, width: u64, monitor: &Monitor) -> Result<VecDequ
     Ok(recent)
 }
 
-/// H(t)/W = Σ_j (Σ_{i ≤ j} (−1)^i · C(s, i) · (W + 1)^(s − i) / W^s − 1), over s = t − jW ≥ 0.
+/// `H(t)/W = Σ_j (Σ_{i ≤ j} (−1)^i · C(s, i) · (W + 1)^(s − i) / W^s − 1), over s = t − jW ≥ 0`.
 fn by_closed_form(t: u64, width: u64, monitor: &Monitor) -> Result<BigInt> {
     let blocks = t / width;
     let growth = BigInt::from(width + 1);

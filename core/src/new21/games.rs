@@ -12,7 +12,9 @@ use super::moments::{ExpectedDraws, Overshoot, Variance};
 use super::quantile::{self, Inverter};
 use super::sample::{Sampler, chunk_rng};
 use super::tails::{Cdf, Pmf, Sf, Tail};
-use super::{Chance, Exact, MAX_EXACT_CELLS, MAX_EXACT_TOTAL_BITS, Moment, New21, Quantile};
+use super::{
+    Chance, Exact, MAX_EXACT_CELLS, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile,
+};
 use crate::array::{Argument, Batch, Reader, cell_count};
 use crate::error::{try_with_capacity, tuple};
 use crate::parameter::Parameter;
@@ -49,13 +51,19 @@ pub struct Games<'a> {
 }
 
 #[inline(always)]
-fn games<'a>([k, max_pts, start]: [&'a [i64]; 3]) -> impl Iterator<Item = New21> + 'a {
+fn games([k, max_pts, start]: [&[i64]; 3]) -> impl Iterator<Item = New21> {
     (k.iter().zip(max_pts).zip(start)).map(|((&k, &w), &start)| New21::from_lanes(k, w, start))
 }
 
 /// `n` as a total, unless it lies between two and `parameter` asks for one exactly.
 fn total(parameter: Parameter, n: Real) -> Option<i128> {
     (n.is_whole() || parameter.domain != Pmf::N.domain).then_some(n.floor())
+}
+
+impl Chance {
+    fn parameter(self) -> Parameter<'static> {
+        if self == Self::Pmf { Pmf::N } else { Cdf::N }
+    }
 }
 
 impl<'a> Games<'a> {
@@ -72,18 +80,60 @@ impl<'a> Games<'a> {
     ///
     /// # Errors
     /// If an argument has a wrong value or shape, or the monitor stops the work.
-    pub fn chance(self, chance: Chance, n: &'a Array, out: &mut Output<f64>, execution: &Execution) -> Result<()> {
+    pub fn chance(
+        self,
+        chance: Chance,
+        n: &'a Array,
+        out: &mut Output<f64>,
+        execution: &Execution,
+    ) -> Result<()> {
+        self.chance_by(Method::Fastest, chance, n, out, execution)
+    }
+
+    /// The method that [`chance`](Self::chance) takes for a row-major output of `shape`. The parts
+    /// of a sweep that are computed [by](Self::chance_by) it have the same bits as the whole.
+    ///
+    /// # Errors
+    /// If an argument has a wrong value or shape.
+    pub fn method(self, chance: Chance, n: &'a Array, shape: &[usize]) -> Result<Method> {
+        let batch = self.with((chance.parameter(), n));
+        batch.fits("out", shape)?;
+        batch.check(true, &Monitor::default())?;
+        let grid = Grid::plan(batch, shape, Order::RowMajor, false)?;
+        Ok(grid.map_or(Method::Cells, |_| Method::Tables))
+    }
+
+    /// [`chance`](Self::chance), by a given method.
+    ///
+    /// # Errors
+    /// If an argument has a wrong value or shape, or the monitor stops the work.
+    pub fn chance_by(
+        self,
+        method: Method,
+        chance: Chance,
+        n: &'a Array,
+        out: &mut Output<f64>,
+        execution: &Execution,
+    ) -> Result<()> {
         match chance {
-            Chance::Cdf => self.tail::<Cdf>(n, out, execution),
-            Chance::Sf => self.tail::<Sf>(n, out, execution),
-            Chance::Pmf => self.tail::<Pmf>(n, out, execution),
+            Chance::Cdf => self.tail::<Cdf>(method, n, out, execution),
+            Chance::Sf => self.tail::<Sf>(method, n, out, execution),
+            Chance::Pmf => self.tail::<Pmf>(method, n, out, execution),
         }
     }
 
-    fn tail<T: Tail>(self, n: &'a Array, out: &mut Output<f64>, execution: &Execution) -> Result<()> {
+    fn tail<T: Tail>(
+        self,
+        method: Method,
+        n: &'a Array,
+        out: &mut Output<f64>,
+        execution: &Execution,
+    ) -> Result<()> {
         let batch = self.with((T::N, n));
         batch.admit(out, &execution.monitor)?;
-        if let Some(grid) = Grid::plan(batch, out.shape, out.order)? {
+        if method != Method::Cells
+            && let Some(grid) = Grid::plan(batch, out.shape, out.order, method == Method::Tables)?
+        {
             return grid.fill::<T>(out, execution);
         }
         let new_kernel = || {
@@ -106,7 +156,12 @@ impl<'a> Games<'a> {
     ///
     /// # Errors
     /// If an argument has a wrong value or shape, or the monitor stops the work.
-    pub fn moment(self, moment: Moment, out: &mut Output<f64>, execution: &Execution) -> Result<()> {
+    pub fn moment(
+        self,
+        moment: Moment,
+        out: &mut Output<f64>,
+        execution: &Execution,
+    ) -> Result<()> {
         fn each<F: Formula>(evaluator: &mut Evaluator, lanes: [&[i64]; 3], cells: &mut [f64]) {
             evaluator.evaluate::<F>(games(lanes).map(|game| (game, 0)), cells);
         }
@@ -142,7 +197,13 @@ impl<'a> Games<'a> {
     /// # Errors
     /// If an argument has a wrong value or shape, an answer is above 2^63 − 1, or the monitor
     /// stops the work.
-    pub fn quantile(self, quantile: Quantile, q: &'a Array, out: &mut Output<i64>, execution: &Execution) -> Result<()> {
+    pub fn quantile(
+        self,
+        quantile: Quantile,
+        q: &'a Array,
+        out: &mut Output<i64>,
+        execution: &Execution,
+    ) -> Result<()> {
         let overflow = Overflow::default();
         let new_kernel = || {
             let (mut inverter, overflow) = (Inverter::default(), &overflow);
@@ -185,13 +246,20 @@ impl<'a> Games<'a> {
     /// # Errors
     /// If an argument has a wrong value or shape, the call is past one of the limits on exact
     /// work, or `monitor` stops it.
-    pub fn exact_chance(self, chance: Chance, n: &'a Array, shape: &[usize], monitor: &Monitor) -> Result<Vec<BigRational>> {
-        let parameter = if chance == Chance::Pmf { Pmf::N } else { Cdf::N };
+    pub fn exact_chance(
+        self,
+        chance: Chance,
+        n: &'a Array,
+        shape: &[usize],
+        monitor: &Monitor,
+    ) -> Result<Vec<BigRational>> {
+        let parameter = chance.parameter();
         let needs_work = |game: New21, [n, ..]: [Real; 4]| {
             total(parameter, n).is_some_and(|n| game.certain(chance, n).is_none())
         };
         exactly(self.with((parameter, n)), shape, monitor, needs_work, |exact, [n, ..]| {
-            total(parameter, n).map_or(Ok(BigRational::zero()), |n| exact.chance(chance, n, monitor))
+            total(parameter, n)
+                .map_or(Ok(BigRational::zero()), |n| exact.chance(chance, n, monitor))
         })
     }
 
@@ -199,7 +267,12 @@ impl<'a> Games<'a> {
     ///
     /// # Errors
     /// As [`exact_chance`](Self::exact_chance), and for [`Moment::Std`].
-    pub fn exact_moment(self, moment: Moment, shape: &[usize], monitor: &Monitor) -> Result<Vec<BigRational>> {
+    pub fn exact_moment(
+        self,
+        moment: Moment,
+        shape: &[usize],
+        monitor: &Monitor,
+    ) -> Result<Vec<BigRational>> {
         exactly(self.alone(), shape, monitor, |_, _| true, |exact, _| exact.moment(moment, monitor))
     }
 }

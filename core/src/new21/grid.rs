@@ -21,6 +21,7 @@ type Varying = u8;
 const N: Varying = 1;
 const K: Varying = 2;
 const W: Varying = 4;
+const GAME: Varying = K | W;
 
 /// The five arrays that a cell reads, by what they depend on.
 const SOURCES: [Varying; 5] = [N, K, W, K | W, N | W];
@@ -35,6 +36,10 @@ const FREE_BYTES: usize = 16 << 20;
 struct Axes(Vec<(usize, Varying)>);
 
 impl Axes {
+    fn along_rows(&self) -> Varying {
+        self.0.last().map_or(0, |&(_, varying)| varying)
+    }
+
     fn len(&self, source: Varying) -> usize {
         let own = self.0.iter().filter(|(_, varying)| varying & source != 0);
         own.map(|(len, _)| len).product()
@@ -74,12 +79,19 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// `None` unless tables can serve these admitted arguments, and repay their cost.
-    pub(super) fn plan(batch: Batch<4>, shape: &[usize], order: Order) -> Result<Option<Self>> {
+    /// `None` unless tables can serve these admitted arguments, and are `forced` or repay their cost.
+    pub(super) fn plan(
+        batch: Batch<4>,
+        shape: &[usize],
+        order: Order,
+        forced: bool,
+    ) -> Result<Option<Self>> {
         let cells = shape.iter().fold(1, |cells: usize, &len| cells.saturating_mul(len));
         let varies = |argument: Argument, axis| argument.1.varies(axis, shape.len());
         let [n, k, max_pts, start] = batch.0;
-        if cells < CHUNK || (0..shape.len()).any(|axis| varies(start, axis)) {
+        if cells < if forced { 1 } else { CHUNK }
+            || (0..shape.len()).any(|axis| varies(start, axis))
+        {
             return Ok(None);
         }
 
@@ -95,9 +107,13 @@ impl Grid {
         if order == Order::ColumnMajor {
             axes.0.reverse();
         }
+        if axes.0.is_empty() {
+            axes.0.push((1, N));
+        }
         // An entry takes at most eight words while it is built, and about as long as four cells.
         let entries = axes.len(K | W).saturating_add(axes.len(N | W));
-        if entries > cells / 4 || entries > (FREE_BYTES + cells / 2) / 64 {
+        let affordable = entries <= (cells / 4).min((FREE_BYTES + cells / 2) / 64);
+        if !(matches!(axes.along_rows(), N | K | W | GAME) && (forced || affordable)) {
             return Ok(None);
         }
 
@@ -110,32 +126,31 @@ impl Grid {
         let (false, Some(widths), Some(distances), Some(totals)) = (
             start.is_nan(),
             read(max_pts, &|w| (w as u64 <= table::MAX_WIDTH).then_some(w as f64))?,
-            read(k, &|k| (from_start(k) <= MAX_DISTANCE).then(|| from_start(k).max(0) as i64 as f64))?,
+            read(k, &|k| {
+                (from_start(k) <= MAX_DISTANCE).then(|| from_start(k).max(0) as i64 as f64)
+            })?,
             read(n, &|n| Some(from_start(n).clamp(-1, 2 * MAX_DISTANCE) as i64 as f64))?,
         ) else {
             return Ok(None);
         };
         let farthest = distances.iter().copied().fold(0.0, f64::max) as u64;
         let steps = widths.iter().map(|&w| Table::len_for(w as u64, farthest));
-        let repays = entries + steps.sum::<usize>() <= cells / 4;
-        Ok(repays.then_some(Self {
-            axes,
-            totals,
-            distances,
-            widths,
-            farthest,
-        }))
+        let repays = forced || entries + steps.sum::<usize>() <= cells / 4;
+        Ok(repays.then_some(Self { axes, totals, distances, widths, farthest }))
     }
 
     pub(super) fn fill<T: Tail>(self, out: &mut Output<f64>, execution: &Execution) -> Result<()> {
+        let along = self.axes.along_rows();
         let sources = self.tabulate::<T>(&execution.monitor)?;
-        let grain = Grain {
-            cells: CHUNK,
-            cost: 2,
-        };
+        let grain = Grain { cells: CHUNK, cost: 2 };
         execution.fill(out.cells, grain, || {
             |first, cells: &mut [f64]| {
-                simd::dispatch(Rows::<T>(&sources, first, cells, PhantomData));
+                match along {
+                    N => simd::dispatch(Rows::<T, N>(&sources, first, cells, PhantomData)),
+                    K => simd::dispatch(Rows::<T, K>(&sources, first, cells, PhantomData)),
+                    W => simd::dispatch(Rows::<T, W>(&sources, first, cells, PhantomData)),
+                    _ => simd::dispatch(Rows::<T, GAME>(&sources, first, cells, PhantomData)),
+                }
                 Ok(())
             }
         })
@@ -151,7 +166,10 @@ impl Grid {
         // An offset is the sum of one along the axes of `max_pts` and one along the rest.
         let offsets = |source: Varying| {
             let rest = |varying| varying & W == 0 && varying & source != 0;
-            Ok::<_, crate::Error>((axes.offsets(source, |v| v & W != 0)?, axes.offsets(source, rest)?))
+            Ok::<_, crate::Error>((
+                axes.offsets(source, |v| v & W != 0)?,
+                axes.offsets(source, rest)?,
+            ))
         };
         let (k, kw, n, nw) = (offsets(K)?, offsets(K | W)?, offsets(N)?, offsets(N | W)?);
         let put = |[coarse, fine]: &mut [Vec<f64>; 2], at: usize, split: Split<f64>| {
@@ -170,11 +188,13 @@ impl Grid {
                 let t = (self.totals[n.0[index] + from] - width) as i64;
                 put(&mut terms, nw.0[index] + to, T::total_term(&table, t));
             }
-            monitor.tick(10 * (Table::len_for(width as u64, self.farthest) + k.1.len() + n.1.len()))?;
+            monitor
+                .tick(10 * (Table::len_for(width as u64, self.farthest) + k.1.len() + n.1.len()))?;
         }
 
         let strides = SOURCES.map(|source| axes.strides(source));
-        let along = |(axis, &(len, _))| (len, strides.each_ref().map(|strides: &Vec<_>| strides[axis]));
+        let along =
+            |(axis, &(len, _))| (len, strides.each_ref().map(|strides: &Vec<_>| strides[axis]));
         Ok(Sources {
             axes: axes.0.iter().enumerate().rev().map(along).collect(),
             totals: self.totals,
@@ -221,108 +241,126 @@ struct Sources {
     terms: [Vec<f64>; 2],
 }
 
-/// Where a row begins in one source, and whether it moves on from there.
+/// One row's view of a column: a run of it, or else its first number in every cell. As an enum,
+/// this would be kept in memory and not in registers.
 #[derive(Clone, Copy)]
-struct Cursor(usize, bool);
+struct Stream<'a, L> {
+    run: Option<&'a [f64]>,
+    first: L,
+}
 
-impl Cursor {
+impl<L: Lanes> Stream<'_, L> {
     #[inline(always)]
-    fn load<L: Lanes>(self, cpu: L::Cpu, column: &[f64], at: usize) -> L {
-        if self.1 {
-            L::load(cpu, &column[self.0 + at..])
-        } else {
-            L::splat(cpu, column[self.0])
-        }
-    }
-
-    #[inline(always)]
-    fn split<L: Lanes>(self, cpu: L::Cpu, [coarse, fine]: &[Vec<f64>; 2], at: usize) -> Split<L> {
-        Split {
-            coarse: self.load(cpu, coarse, at),
-            fine: self.load(cpu, fine, at),
+    fn at(self, cpu: L::Cpu, at: usize) -> L {
+        match self.run {
+            Some(run) => L::load(cpu, &run[at..]),
+            None => self.first,
         }
     }
 }
 
-impl Sources {
+impl<L: Lanes> Split<Stream<'_, L>> {
     #[inline(always)]
-    fn cells<T: Tail, L: Lanes>(&self, cpu: L::Cpu, cursors: [Cursor; 5], at: usize) -> L {
-        let [n, k, w, kw, nw] = cursors;
-        let (zero, one) = (L::splat(cpu, 0.0), L::splat(cpu, 1.0));
-        let distance: L = k.load(cpu, &self.distances, at);
-        let width = zero.if_below(distance, w.load(cpu, &self.widths, at), one);
-        let e = n.load::<L>(cpu, &self.totals, at) - distance + one;
-        let d = width - e;
-        let (inside, certain) = (T::inside(cpu, e, d), T::certain(cpu, e, d));
-        if !zero.any_below(inside) {
-            return certain;
-        }
-        let terms = Terms {
-            value: kw.split(cpu, &self.values, at),
-            slope: kw.split(cpu, &self.slopes, at),
-            total: nw.split(cpu, &self.terms, at),
-        };
-        let denominator = width * (width + one);
-        let numerator = T::numerator(cpu, d, denominator, terms);
-        let chance = numerator.over(cpu, denominator, w.load(cpu, &self.reciprocals, at));
-        zero.if_below(inside, chance, certain)
+    fn at(self, cpu: L::Cpu, at: usize) -> Split<L> {
+        Split { coarse: self.coarse.at(cpu, at), fine: self.fine.at(cpu, at) }
+    }
+}
+
+/// A row: where it begins in each of [`SOURCES`], and its length. `ALONG` is what changes along
+/// it, so that the compiler can lift everything else out of the loop.
+#[derive(Clone, Copy)]
+struct Row<const ALONG: Varying>([usize; 5], usize);
+
+impl<const ALONG: Varying> Row<ALONG> {
+    #[inline(always)]
+    fn stream<L: Lanes>(self, cpu: L::Cpu, source: usize, column: &[f64]) -> Stream<'_, L> {
+        let rest = &column[self.0[source]..];
+        let run = if SOURCES[source] & ALONG == 0 { None } else { Some(&rest[..self.1]) };
+        Stream { run, first: L::splat(cpu, rest[0]) }
     }
 
-    /// Fills a row of at least `L::LEN` cells. Its last lanes overlap the ones before.
     #[inline(always)]
-    fn row<T: Tail, L: Lanes>(&self, cpu: L::Cpu, cursors: [Cursor; 5], row: &mut [f64]) {
-        let last = row.len() - L::LEN;
-        let mut at = 0;
-        loop {
-            self.cells::<T, L>(cpu, cursors, at).store(&mut row[at..]);
-            if at == last {
-                return;
+    fn split<L: Lanes>(
+        self,
+        cpu: L::Cpu,
+        source: usize,
+        [coarse, fine]: &[Vec<f64>; 2],
+    ) -> Split<Stream<'_, L>> {
+        Split { coarse: self.stream(cpu, source, coarse), fine: self.stream(cpu, source, fine) }
+    }
+
+    /// Fills at least `L::LEN` cells. The last lanes overlap the ones before.
+    #[inline(always)]
+    fn fill<T: Tail, L: Lanes>(self, cpu: L::Cpu, sources: &Sources, cells: &mut [f64]) {
+        let totals = self.stream::<L>(cpu, 0, &sources.totals);
+        let distances = self.stream::<L>(cpu, 1, &sources.distances);
+        let widths = self.stream::<L>(cpu, 2, &sources.widths);
+        let reciprocals = self.stream::<L>(cpu, 2, &sources.reciprocals);
+        let values = self.split::<L>(cpu, 3, &sources.values);
+        let slopes = self.split::<L>(cpu, 3, &sources.slopes);
+        let terms = self.split::<L>(cpu, 4, &sources.terms);
+        let (zero, one) = (L::splat(cpu, 0.0), L::splat(cpu, 1.0));
+        let (cells, last) = (&mut cells[..self.1], self.1 - L::LEN);
+        for at in (0..self.1).step_by(L::LEN).map(|at| at.min(last)) {
+            let distance = distances.at(cpu, at);
+            let width = zero.if_below(distance, widths.at(cpu, at), one);
+            let e = totals.at(cpu, at) - (distance - one);
+            let d = width - e;
+            let (inside, mut chance) = (T::inside(cpu, e, d), T::certain(cpu, e, d));
+            if zero.any_below(inside) {
+                let (value, slope) = (values.at(cpu, at), slopes.at(cpu, at));
+                let terms = Terms { value, slope, total: terms.at(cpu, at) };
+                let denominator = width * (width + one);
+                let numerator = T::numerator(cpu, d, denominator, terms);
+                let quotient = numerator.over(cpu, denominator, reciprocals.at(cpu, at));
+                chance = zero.if_below(inside, quotient, chance);
             }
-            at = last.min(at + L::LEN);
+            chance.store(&mut cells[at..]);
         }
     }
 }
 
 /// The cells of the output from a given one on.
-struct Rows<'a, T>(&'a Sources, usize, &'a mut [f64], PhantomData<T>);
+struct Rows<'a, T, const ALONG: Varying>(&'a Sources, usize, &'a mut [f64], PhantomData<T>);
 
-impl<T: Tail> WithSimd for Rows<'_, T> {
+impl<T: Tail, const ALONG: Varying> WithSimd for Rows<'_, T, ALONG> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, cpu: S) {
         let Self(sources, mut first, mut cells, _) = self;
         let (row_len, row_strides) = sources.axes[0];
-        let mut cursors = row_strides.map(|stride| Cursor(0, stride != 0));
-        let advance = |cursors: &mut [Cursor; 5], strides: [usize; 5], by: isize| {
-            for (cursor, stride) in cursors.iter_mut().zip(strides) {
-                cursor.0 = cursor.0.wrapping_add_signed(stride as isize * by);
+        let advance = |offsets: &mut [usize; 5], strides: [usize; 5], by: isize| {
+            for (offset, stride) in offsets.iter_mut().zip(strides) {
+                *offset = offset.wrapping_add_signed(stride as isize * by);
             }
         };
-        let mut index = Vec::with_capacity(sources.axes.len());
+        let (mut index, mut offsets) = (Vec::with_capacity(sources.axes.len()), [0; 5]);
         for &(len, strides) in &sources.axes {
             index.push(first % len);
-            advance(&mut cursors, strides, (first % len) as isize);
+            advance(&mut offsets, strides, (first % len) as isize);
             first /= len;
         }
         while !cells.is_empty() {
-            let (row, rest) = cells.split_at_mut(cells.len().min(row_len - index[0]));
-            if row.len() >= S::F64_LANES {
-                sources.row::<T, Vector<S>>(cpu, cursors, row);
+            let row = Row::<ALONG>(offsets, cells.len().min(row_len - index[0]));
+            if row.1 >= S::F64_LANES {
+                row.fill::<T, Vector<S>>(cpu, sources, cells);
             } else {
-                sources.row::<T, Single<S>>(cpu, cursors, row);
+                row.fill::<T, Single<S>>(cpu, sources, cells);
             }
-            cells = rest;
-            advance(&mut cursors, row_strides, -(index[0] as isize));
-            index[0] = 0;
+            cells = &mut cells[row.1..];
+            if index[0] > 0 {
+                advance(&mut offsets, row_strides, -(index[0] as isize));
+                index[0] = 0;
+            }
             for (index, &(len, strides)) in index.iter_mut().zip(&sources.axes).skip(1) {
                 *index += 1;
                 if *index < len {
-                    advance(&mut cursors, strides, 1);
+                    advance(&mut offsets, strides, 1);
                     break;
                 }
                 *index = 0;
-                advance(&mut cursors, strides, 1 - len as isize);
+                advance(&mut offsets, strides, 1 - len as isize);
             }
         }
     }

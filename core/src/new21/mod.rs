@@ -35,6 +35,18 @@ pub enum Chance {
     Pmf,
 }
 
+/// How an array of probabilities is computed. The ways differ by rounding alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Whichever is faster.
+    #[default]
+    Fastest,
+    /// From tables that the cells of a sweep share, where the arguments allow it.
+    Tables,
+    /// Each cell for itself.
+    Cells,
+}
+
 /// A summary of a whole game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {

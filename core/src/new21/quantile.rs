@@ -41,11 +41,7 @@ impl Search {
         let point = |span, chance| Point { span, chance };
         let above = point(game.width, 1.0);
         // Far from the start, the upper tail is the square of its share of the width.
-        let share = if is_upper {
-            target.sqrt()
-        } else {
-            target / (1.0 + (1.0 - target).sqrt())
-        };
+        let share = if is_upper { target.sqrt() } else { target / (1.0 + (1.0 - target).sqrt()) };
         Self {
             game,
             is_upper,
@@ -121,11 +117,7 @@ fn quadratic_step(before: Point, latest: Point, rise: f64) -> f64 {
 /// How far one quantile lies past the least final total.
 pub(super) fn overshoot(game: New21, quantile: Quantile, q: f64) -> u64 {
     let mut search = Search::new(game, quantile, q);
-    let tail = if search.is_upper {
-        evaluate_one::<Sf>
-    } else {
-        evaluate_one::<Cdf>
-    };
+    let tail = if search.is_upper { evaluate_one::<Sf> } else { evaluate_one::<Cdf> };
     let mut round = 0;
     while !search.is_done() {
         search.record(tail(game, search.guess), round);

@@ -38,7 +38,8 @@ impl Sampler {
                 out[at] = rng.u64(..games[at].width) as i64;
             }
             self.chances.resize(self.open.len(), 0.0);
-            let proposals = (self.open.iter()).map(|&at| (games[at], games[at].width - out[at] as u64));
+            let proposals =
+                (self.open.iter()).map(|&at| (games[at], games[at].width - out[at] as u64));
             self.evaluator.evaluate::<Pmf>(proposals, &mut self.chances);
             let mut chances = self.chances.iter();
             retain(&mut self.open, |at| {

@@ -70,10 +70,7 @@ impl Split<f64> {
         let reciprocal = divisor.recip();
         let step = (dividend.coarse * reciprocal + self.fine + QUANTIZER) - QUANTIZER;
         let remainder = (dividend.coarse - step * divisor) + dividend.fine;
-        Self {
-            coarse: self.coarse + step,
-            fine: self.fine + remainder * reciprocal,
-        }
+        Self { coarse: self.coarse + step, fine: self.fine + remainder * reciprocal }
     }
 }
 

@@ -142,10 +142,7 @@ impl Tail for Cdf {
 
     #[inline(always)]
     fn numerator<L: Lanes>(cpu: L::Cpu, d: L, denominator: L, terms: Terms<L>) -> Split<L> {
-        let whole = Split {
-            coarse: denominator,
-            fine: L::splat(cpu, 0.0),
-        };
+        let whole = Split { coarse: denominator, fine: L::splat(cpu, 0.0) };
         whole - Sf::numerator(cpu, d, denominator, terms)
     }
 
@@ -185,7 +182,8 @@ impl Formula for Sf {
         let early = place.previous().stretch(place.splat(0.5), in_previous);
         let (d, step) = (in_current + in_previous, place.step);
         let beyond_edge = late.rise + jump(place) + (in_previous + step) * early.curvature;
-        let deviation = in_current * (in_current + step) * late.curvature + in_previous * beyond_edge;
+        let deviation =
+            in_current * (in_current + step) * late.curvature + in_previous * beyond_edge;
         normalized(place, d * (d + step) + deviation)
     }
 }

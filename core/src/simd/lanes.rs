@@ -21,11 +21,7 @@ pub(crate) trait Lanes:
     /// `then` in the lanes where `self < bound`, and `otherwise` in the rest.
     fn if_below(self, bound: Self, then: Self, otherwise: Self) -> Self;
     fn any_below(self, bound: Self) -> bool;
-
-    #[inline(always)]
-    fn min(self, other: Self) -> Self {
-        self.if_below(other, self, other)
-    }
+    fn min(self, other: Self) -> Self;
 }
 
 /// One lane, which rounds exactly as a [`Vector`] of the same instruction set does.
@@ -119,6 +115,11 @@ impl<S: Simd> Lanes for Single<S> {
     fn any_below(self, bound: Self) -> bool {
         self.1 < bound.1
     }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        self.if_below(other, self, other)
+    }
 }
 
 impl<S: Simd> Lanes for Vector<S> {
@@ -158,6 +159,11 @@ impl<S: Simd> Lanes for Vector<S> {
         let below = self.0.less_than_f64s(self.1, bound.1);
         self.0.first_true_m64s(below) < Self::LEN
     }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(self.0, self.0.min_f64s(self.1, other.1))
+    }
 }
 
 impl<L: Lanes> Lanes for Pair<L> {
@@ -182,10 +188,7 @@ impl<L: Lanes> Lanes for Pair<L> {
 
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
-        Self(
-            self.0.mul_add(factor.0, term.0),
-            self.1.mul_add(factor.1, term.1),
-        )
+        Self(self.0.mul_add(factor.0, term.0), self.1.mul_add(factor.1, term.1))
     }
 
     #[inline(always)]
@@ -199,5 +202,10 @@ impl<L: Lanes> Lanes for Pair<L> {
     #[inline(always)]
     fn any_below(self, bound: Self) -> bool {
         self.0.any_below(bound.0) | self.1.any_below(bound.1)
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0), self.1.min(other.1))
     }
 }

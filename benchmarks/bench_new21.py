@@ -1,0 +1,118 @@
+"""New 21 against its rivals, and what vector instructions and threads each bring."""
+
+import itertools
+import timeit
+from functools import partial
+
+import icepool
+import numpy as np
+from baselines import grid, numba_grid, numba_window, python_window, scattered
+from timing import best_times, duration, factor, faster, row, share, table, versus_table
+from twentyone import _native, new21
+
+NAMES = ("n", "k", "max_pts")
+SLICE = 20_000
+
+
+def icepool_cdf(n, k, max_pts):
+    """Its absorbing-chain solver; a loop of `map` calls is slower."""
+    die = icepool.d(max_pts)
+    final = icepool.map(lambda total: total + die if total < k else total, 0, repeat="inf")
+    return final.probability("<=", n)
+
+
+def scattered_cells():
+    small, huge = scattered(), scattered(top=10**18)
+    part = [column[:SLICE] for column in small]
+    np.testing.assert_allclose(new21.cdf(*part), numba_window(*part), rtol=1e-9)
+    calls = partial(new21.cdf, *small), partial(new21.cdf, *huge), partial(numba_window, *part)
+    ours, ours_huge, window = best_times(*calls, rounds=15)
+    faster("`scattered()`, 10^6 cells", ours, "`numba_window`", window * len(small[0]) / SLICE)
+    share("`scattered(top=10**18)`", ours_huge, "`scattered()`", ours)
+
+
+def grids():
+    axes = grid()
+    np.testing.assert_allclose(new21.sweep(*axes).T, numba_grid(*axes), atol=1e-11)
+    full = partial(np.full, [len(axis) for axis in axes], 0.5)
+    ours, filled, expert = best_times(partial(new21.sweep, *axes), full, partial(numba_grid, *axes))
+    share("`sweep(*grid())`, 36M cells", ours, "`np.full`", filled)
+    faster("the same", ours, "`numba_grid`", expert)
+    for order in itertools.permutations(range(3)):
+        sparse = [axis.transpose(order) for axis in np.ix_(*axes)]
+        full = partial(np.full, np.broadcast(*sparse).shape, 0.5)
+        ours, filled = best_times(partial(new21.cdf, *sparse), full)
+        share(f"broadcast as ({', '.join(NAMES[i] for i in order)})", ours, "`np.full`", filled)
+
+
+def single_calls():
+    scope = {"cdf": new21.cdf, "window": python_window}
+    loops = [
+        timeit.Timer(f"{name}(21, 17, 10)", globals=scope).timeit for name in ("cdf", "window")
+    ]
+    ours, window = best_times(*(partial(loop, 10_000) for loop in loops), rounds=20)
+    faster("`cdf(21, 17, 10)`", ours / 10_000, "`python_window`", window / 10_000)
+
+    exact = partial(new21.cdf, 310, 300, 30, exact=True)
+    assert exact() == icepool_cdf(310, 300, 30)
+    (ours,) = best_times(exact, repeat=100)
+    (theirs,) = best_times(partial(icepool_cdf, 310, 300, 30), rounds=2)
+    faster("`cdf(310, 300, 30, exact=True)`", ours, "icepool", theirs)
+
+
+def vectors_and_threads():
+    table(
+        "Vector instructions and threads",
+        "Instructions",
+        "Threads",
+        "`scattered()`",
+        "Gain",
+        "`grid()`",
+        "Gain",
+    )
+    cells, axes = scattered(), grid()
+    settings = [(name, 1) for name in reversed(_native.instruction_sets())]
+    settings.append((settings[-1][0], None))
+
+    def run(name, threads, function, arguments):
+        _native.select_instruction_set(name)
+        function(*arguments, threads=threads)
+
+    columns = [
+        best_times(*(partial(run, *setting, *work) for setting in settings))
+        for work in ((new21.cdf, cells), (new21.sweep, axes))
+    ]
+    for index, (name, threads) in enumerate(settings):
+        figures = [(duration(times[index]), factor(times[0] / times[index])) for times in columns]
+        row(name, threads or "all", *figures[0], *figures[1])
+
+
+def other_functions():
+    tops = (10**4, 10**9, 10**18)
+    table(
+        "Each function, for a cell of `scattered(top)`",
+        "Function",
+        "10^4",
+        "10^9",
+        "10^18",
+        "Growth",
+    )
+    workloads = [scattered(top=top) for top in tops]
+    q = np.random.default_rng(0).random(10**6)
+    for name in ("cdf", "sf", "pmf", "ppf", "isf", "mean", "var", "std", "expected_draws", "rvs"):
+
+        def call(n, k, w, name=name):
+            first = {"cdf": [n], "sf": [n], "pmf": [n], "ppf": [q], "isf": [q]}.get(name, [])
+            getattr(new21, name)(*first, k, w)
+
+        times = best_times(*(partial(call, *workload) for workload in workloads), rounds=5)
+        row(f"`{name}`", *(duration(t / len(q)) for t in times), factor(times[-1] / times[0]))
+
+
+def main():
+    versus_table("New 21")
+    scattered_cells()
+    grids()
+    single_calls()
+    vectors_and_threads()
+    other_functions()

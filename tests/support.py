@@ -1,0 +1,46 @@
+"""What several test modules share."""
+
+import signal
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests/data"
+TOP = 2**63 - 1
+
+
+def run_python(code, **options):
+    """Run `code` in a fresh interpreter, and return what it prints."""
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def seconds_to_interrupt(call, setup=""):
+    """Send Ctrl-C to an interpreter that runs `call`, and see how long it takes to notice."""
+    code = f"""
+import signal, time
+import numpy as np
+from twentyone import *
+signal.signal(signal.SIGINT, signal.default_int_handler)
+{setup}
+try:
+    print("ready", flush=True)
+    {call}
+except KeyboardInterrupt:
+    print("stopped", flush=True)
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) as child:
+        try:
+            assert child.stdout.readline() == "ready\n"
+            time.sleep(0.2)
+            child.send_signal(signal.SIGINT)
+            sent = time.monotonic()
+            assert child.stdout.readline() == "stopped\n"
+            return time.monotonic() - sent
+        finally:
+            child.kill()
