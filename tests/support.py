@@ -44,3 +44,12 @@ except KeyboardInterrupt:
             return time.monotonic() - sent
         finally:
             child.kill()
+
+
+COMMAND = str(Path(sys.executable).with_name("twentyone"))
+
+
+def run_command(*arguments, typed=b""):
+    """Run the installed command through pipes: its exit status, output and error output."""
+    done = subprocess.run([COMMAND, *arguments], input=typed, capture_output=True, timeout=120)
+    return done.returncode, done.stdout.decode(), done.stderr.decode()

@@ -45,6 +45,9 @@ def test_a_child_forked_after_threads_were_used():
         "new21.cdf(range(5 * 10**8), 10**5, 10**10, threads=1)",
         "new21.cdf(300_000, 300_000, 10, exact=True)",
         "new21.var(140_000, 128, exact=True)",
+        "CountingGame(2 * 10**8, 'squares').winner()",
+        "CountingGame(10**6, 'squares').grundy()",
+        "CountingGame(10**18, range(1, 1000), players=5).losing_chances()",
     ],
 )
 def test_ctrl_c_stops_long_work(call):

@@ -87,12 +87,17 @@ pub(crate) fn tuple(numbers: &[usize]) -> String {
 /// An empty vector with room for `len` items. A plain allocation would abort when it fails.
 pub(crate) fn try_with_capacity<T>(len: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
-    items.try_reserve_exact(len).map_err(|_| {
+    try_reserve(&mut items, len)?;
+    Ok(items)
+}
+
+/// Makes room for `len` items in all.
+pub(crate) fn try_reserve<T>(items: &mut Vec<T>, len: usize) -> Result<()> {
+    items.try_reserve_exact(len.saturating_sub(items.len())).map_err(|_| {
         let bytes = len.saturating_mul(size_of::<T>());
         let message = format_args!("could not allocate {bytes} bytes");
         Error::new(ErrorKind::Memory, message)
-    })?;
-    Ok(items)
+    })
 }
 
 /// `vec![value; len]`, without the abort.

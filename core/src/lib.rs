@@ -2,6 +2,8 @@
 #![forbid(unsafe_code)]
 
 mod array;
+pub mod bits;
+pub mod counting;
 mod error;
 mod fraction;
 mod monitor;
@@ -9,6 +11,7 @@ pub mod new21;
 mod parallel;
 mod parameter;
 mod real;
+mod renewal;
 pub mod simd;
 
 pub use array::{Array, Element, Order, Output, Primitive, broadcast_shape};

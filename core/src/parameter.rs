@@ -55,7 +55,7 @@ impl<'a> Parameter<'a> {
         let within = || self.lanes().contains(&value.floor());
         let allowed = match self.domain {
             Domain::Whole(..) => value.is_whole() && within(),
-            Domain::Natural => value.is_whole() && value.floor() >= 0,
+            Domain::Natural => value.is_whole() && value.floor() >= 0 && value.ones().is_some(),
             Domain::Floor | Domain::Point => !value.is_nan(),
             Domain::Ceiling => is_finite(value) && value.ceil() <= MAX_TOTAL.into(),
             Domain::Probability => !value.is_nan() && value.floor() >= 0 && value.ceil() <= 1,
@@ -86,6 +86,7 @@ impl<'a> Parameter<'a> {
             Domain::Whole(i64::MIN, _) => "a whole number".into(),
             Domain::Whole(least, MAX_TOTAL) => format!("a whole number from {least}"),
             Domain::Whole(least, most) => format!("a whole number from {least} to {most}"),
+            Domain::Natural if value.is_whole() && too_high => "an int, at this size".into(),
             Domain::Natural => "a whole number from 0".into(),
             Domain::Floor | Domain::Point => "a number".into(),
             Domain::Ceiling => "a finite number".into(),

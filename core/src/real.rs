@@ -8,6 +8,8 @@ pub struct Real {
     floor: i128,
     is_whole: bool,
     nearest: f64,
+    /// The set bits of a whole number too large for `floor`.
+    large_ones: Option<u64>,
 }
 
 impl Real {
@@ -16,7 +18,17 @@ impl Real {
 
     /// A number from its floor (saturated), whether it equals its floor, and the nearest `f64`.
     pub const fn from_parts(floor: i128, is_whole: bool, nearest: f64) -> Self {
-        Self { floor, is_whole, nearest }
+        Self { floor, is_whole, nearest, large_ones: None }
+    }
+
+    /// A whole number past 128 bits, from the nearest `f64` and the set bits of its magnitude.
+    pub const fn large(nearest: f64, ones: u64) -> Self {
+        Self { large_ones: Some(ones), ..Self::from_parts(nearest as i128, true, nearest) }
+    }
+
+    /// The set bits of a whole number from 0, if they are known.
+    pub(crate) fn ones(self) -> Option<u64> {
+        self.large_ones.or((self.floor < i128::MAX).then(|| self.floor.count_ones().into()))
     }
 
     pub(crate) fn floor(self) -> i128 {
@@ -53,6 +65,9 @@ from_integer!(i64, u64, i128);
 
 impl From<f64> for Real {
     fn from(value: f64) -> Self {
+        if value.is_finite() && value.abs() > 1e38 {
+            return Self::large(value, 1 + u64::from((value.to_bits() << 12).count_ones()));
+        }
         let floor = value.floor();
         Self::from_parts(floor as i128, floor == value && value.is_finite(), value)
     }

@@ -1,12 +1,15 @@
 //! `twentyone._native`: converts arguments, calls the core once, and translates its error.
 
 mod arguments;
+mod bits;
+mod counting;
 mod errors;
 mod execution;
 mod memory;
 mod new21;
 mod numbers;
 mod output;
+mod referee;
 
 use pyo3::prelude::*;
 
@@ -16,6 +19,10 @@ mod _native {
     use twentyone_core::simd;
 
     #[pymodule_export]
+    use crate::bits::{bits_lowest, bits_number, bits_successors, bits_winner};
+    #[pymodule_export]
+    use crate::counting::{PyGame, interval_winner};
+    #[pymodule_export]
     use crate::errors::LimitError;
     use crate::errors::OrRaise;
     #[pymodule_export]
@@ -24,10 +31,14 @@ mod _native {
         new21_sample, new21_scalar_chance, new21_scalar_moment, new21_scalar_quantile, new21_sweep,
         new21_sweep_uses_tables,
     };
+    #[pymodule_export]
+    use crate::referee::PyMatch;
 
     #[pymodule_export]
     use crate::numbers::whole_number;
 
+    #[pymodule_export]
+    const MAX_LISTED: u64 = twentyone_core::counting::MAX_LISTED;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -90,7 +90,7 @@ pub(crate) fn new21_chance<'py>(
 ) -> PyResult<Any<'py>> {
     let (py, game) = (n.py(), game.extract()?);
     let (n, game) = (Argument::new("n", n)?, GameArguments::new(&game)?);
-    let destination = Destination { out, threads, ..Destination::default() };
+    let destination = Destination { out, ..Destination::on(threads) };
     destination.fill(py, &game.after(&n), |out, execution| {
         game.games().chance(CHANCES[stat], &n.array, out, execution)
     })
@@ -144,7 +144,7 @@ pub(crate) fn new21_sweep<'py>(
         Some(false) => Method::Cells,
     };
     let progress = progress.map(Bound::as_unbound);
-    let destination = Destination { threads, progress, ..Destination::default() };
+    let destination = Destination { progress, ..Destination::on(threads) };
     destination.fill(py, &game.after(&n), |out, execution| {
         game.games().chance_by(method, CHANCES[stat], &n.array, out, execution)
     })
@@ -159,8 +159,7 @@ pub(crate) fn new21_moment<'py>(
 ) -> PyResult<Any<'py>> {
     let (py, game) = (game.py(), game.extract()?);
     let game = GameArguments::new(&game)?;
-    let destination = Destination { threads, ..Destination::default() };
-    destination.fill(py, &game.0.each_ref(), |out, execution| {
+    Destination::on(threads).fill(py, &game.0.each_ref(), |out, execution| {
         game.games().moment(MOMENTS[stat], out, execution)
     })
 }
@@ -175,8 +174,7 @@ pub(crate) fn new21_quantile<'py>(
 ) -> PyResult<Any<'py>> {
     let (py, game) = (q.py(), game.extract()?);
     let (q, game) = (Argument::new("q", q)?, GameArguments::new(&game)?);
-    let destination = Destination { threads, ..Destination::default() };
-    destination.fill(py, &game.after(&q), |out, execution| {
+    Destination::on(threads).fill(py, &game.after(&q), |out, execution| {
         game.games().quantile(QUANTILES[stat], &q.array, out, execution)
     })
 }
@@ -191,7 +189,7 @@ pub(crate) fn new21_sample<'py>(
 ) -> PyResult<Any<'py>> {
     let (py, game) = (game.py(), game.extract()?);
     let game = GameArguments::new(&game)?;
-    let destination = Destination { shape, threads, ..Destination::default() };
+    let destination = Destination { shape, ..Destination::on(threads) };
     destination
         .fill(py, &game.0.each_ref(), |out, execution| game.games().sample(seed, out, execution))
 }
@@ -207,7 +205,7 @@ pub(crate) fn new21_exact_chance<'py>(
 ) -> PyResult<Any<'py>> {
     let (py, game) = (n.py(), game.extract()?);
     let (n, game) = (Argument::new("n", n)?, GameArguments::new(&game)?);
-    let destination = Destination { out, threads, ..Destination::default() };
+    let destination = Destination { out, ..Destination::on(threads) };
     destination.fractions(py, &game.after(&n), |shape, monitor| {
         game.games().exact_chance(CHANCES[stat], &n.array, shape, monitor)
     })
@@ -222,8 +220,7 @@ pub(crate) fn new21_exact_moment<'py>(
 ) -> PyResult<Any<'py>> {
     let (py, game) = (game.py(), game.extract()?);
     let game = GameArguments::new(&game)?;
-    let destination = Destination { threads, ..Destination::default() };
-    destination.fractions(py, &game.0.each_ref(), |shape, monitor| {
+    Destination::on(threads).fractions(py, &game.0.each_ref(), |shape, monitor| {
         game.games().exact_moment(MOMENTS[stat], shape, monitor)
     })
 }

@@ -53,11 +53,16 @@ pub(crate) fn try_real(value: &Bound<PyAny>) -> PyResult<Option<Real>> {
     if nearest.is_nan() || (nearest.is_infinite() && value.eq(nearest)?) {
         return Ok(Some(nearest.into()));
     }
-    // Past 128 bits only the sign matters, and `int(Decimal("1e999999999"))` takes minutes.
-    if nearest.abs() > 1e38 {
+    // `int(Decimal("1e999999999"))` takes minutes.
+    if nearest.is_infinite() && is(&DECIMAL, "decimal", "Decimal")? {
         return Ok(Some(Real::from_parts(nearest as i128, true, nearest)));
     }
     let truncated = py.get_type::<PyInt>().call1((value,))?;
+    if nearest.abs() > 1e38 {
+        let ones = truncated.call_method0("bit_count")?.extract()?;
+        let rounded = Real::from_parts(nearest as i128, false, nearest.clamp(f64::MIN, f64::MAX));
+        return Ok(Some(if value.eq(&truncated)? { Real::large(nearest, ones) } else { rounded }));
+    }
     let floor = truncated.extract::<i128>()? - i128::from(value.lt(&truncated)?);
     Ok(Some(Real::from_parts(floor, value.eq(&truncated)?, nearest)))
 }

@@ -25,6 +25,11 @@ pub(crate) struct Destination<'a, 'py> {
 }
 
 impl<'a, 'py> Destination<'a, 'py> {
+    /// A new array, filled on these threads.
+    pub(crate) fn on(threads: Option<&'a Bound<'py, PyAny>>) -> Self {
+        Self { threads, ..Self::default() }
+    }
+
     /// The array that `compute` fills, or its only number if all `arguments` are scalars.
     pub(crate) fn fill<T: Element + Copy>(
         self,

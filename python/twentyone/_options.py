@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,13 +10,17 @@ import numpy as np
 
 from twentyone import _native
 
+RULES = ("avoid", "reach", "misere")
+LEVELS = ("perfect", "casual", "random")
+MOVE_NAMES = ("odd", "even", "powers_of_two", "squares", "primes")
+
 
 def choice(name: str, value: object, options: Sequence[str]) -> int:
     """Return the position of `value` among `options`, whatever its case and spacing."""
     wanted = f"{name} must be one of {', '.join(map(repr, options))}, but got {value!r}"
     if not isinstance(value, str):
         raise TypeError(wanted)
-    key = "_".join(value.lower().replace("-", " ").split())
+    key = "_".join(value.lower().replace("-", " ").replace("è", "e").split())
     if key not in options:
         raise ValueError(wanted)
     return options.index(key)
@@ -39,9 +44,38 @@ def seed_from(rng: Any, name: str = "rng") -> int:
     return int(generator.integers(2**64, dtype=np.uint64))
 
 
+def move_set(moves: Any) -> int | range | tuple[Any, ...]:
+    """Return the position of a named set, an ascending range, or a tuple for the core to check."""
+    if isinstance(moves, str):
+        return choice("moves", moves, MOVE_NAMES)
+    if isinstance(moves, range):
+        return moves if moves.step > 0 else moves[::-1]
+    if not is_collection(moves):
+        hint = f"; for 1 to {moves}, pass range(1, {moves + 1})" if type(moves) is int else ""
+        raise TypeError(f"moves must be a collection of numbers or a name, but got {moves!r}{hint}")
+    return items("moves", moves)
+
+
+def is_collection(value: object) -> bool:
+    """Whether `value` holds several items. Text does not count, nor an array without axes."""
+    is_text = isinstance(value, str | bytes | bytearray)
+    return isinstance(value, Iterable) and not is_text and getattr(value, "ndim", 1) != 0
+
+
+def items(name: str, collection: Iterable[Any]) -> tuple[Any, ...]:
+    """Return the items of a collection, which may turn out to be endless."""
+    too_long = _native.LimitError(f"{name} is limited to {_native.MAX_LISTED} items, but got more")
+    if isinstance(collection, range) and collection[_native.MAX_LISTED :]:
+        raise too_long
+    taken = tuple(itertools.islice(collection, _native.MAX_LISTED + 1))
+    if len(taken) > _native.MAX_LISTED:
+        raise too_long
+    return taken
+
+
 def shape_from(size: Any) -> list[int] | None:
     """Read `size` as NumPy's samplers do."""
     if size is None:
         return None
-    is_shape = isinstance(size, Iterable) and not isinstance(size, str) and np.shape(size) != ()
-    return [_native.whole_number("size", length, 0) for length in (size if is_shape else [size])]
+    lengths = items("size", size) if is_collection(size) else [size]
+    return [_native.whole_number("size", length, 0) for length in lengths]

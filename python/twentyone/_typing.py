@@ -9,7 +9,7 @@ Functions that share a signature share one set of overloads, which `typed_as` at
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -34,7 +34,12 @@ Plain: TypeAlias = "Scalar | Sequence[Any] | NDArray[Any]"
 Values: TypeAlias = "Plain | Container"
 Floats: TypeAlias = "NDArray[np.float64]"
 Integers: TypeAlias = "NDArray[np.int64]"
+Winners: TypeAlias = "NDArray[np.int8]"
 Objects: TypeAlias = "NDArray[np.object_]"
+Rule: TypeAlias = Literal["avoid", "reach", "misere"]
+Level: TypeAlias = Literal["perfect", "casual", "random"]
+MoveName: TypeAlias = Literal["odd", "even", "powers_of_two", "squares", "primes"]
+Moves: TypeAlias = "Iterable[Scalar] | MoveName"
 Size: TypeAlias = "int | Sequence[int]"
 Seed: TypeAlias = (
     "int | Sequence[int] | np.random.SeedSequence | np.random.BitGenerator | np.random.Generator"
@@ -108,4 +113,22 @@ class SampleFunction(Protocol):
     def __call__(self, k: Plain, max_pts: Plain, size: Size | None = None, *, start: Plain = 0, rng: Seed | None = None, threads: int | None = None) -> Integers: ...
     @overload
     def __call__(self, k: Values, max_pts: Values, size: Size | None = None, *, start: Values = 0, rng: Seed | None = None, threads: int | None = None) -> Any: ...
+
+
+class IntervalWinnerFunction(Protocol):
+    @overload
+    def __call__(self, target: Scalar, max_move: Scalar, *, rule: Rule = "avoid", threads: int | None = None) -> int: ...
+    @overload
+    def __call__(self, target: Plain, max_move: Plain, *, rule: Rule = "avoid", threads: int | None = None) -> Winners: ...
+    @overload
+    def __call__(self, target: Values, max_move: Values, *, rule: Rule = "avoid", threads: int | None = None) -> Any: ...
+
+
+class BitWinnerFunction(Protocol):
+    @overload
+    def __call__(self, n: Scalar, *, moves: Moves = (1,), rule: Rule = "reach", threads: int | None = None) -> int: ...
+    @overload
+    def __call__(self, n: Plain, *, moves: Moves = (1,), rule: Rule = "reach", threads: int | None = None) -> Winners: ...
+    @overload
+    def __call__(self, n: Values, *, moves: Moves = (1,), rule: Rule = "reach", threads: int | None = None) -> Any: ...
 # fmt: on

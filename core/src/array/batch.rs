@@ -111,6 +111,21 @@ impl<const N: usize> Batch<'_, N> {
         })
     }
 
+    /// [`fill`](Self::fill) from a function of one cell, where every valid number has a lane.
+    pub(crate) fn fill_each<T: Outcome>(
+        self,
+        out: &mut Output<T>,
+        execution: &Execution,
+        of: impl Fn([i64; N]) -> T + Sync,
+    ) -> Result<()> {
+        let kernel = |_, lanes: [&[i64]; N], cells: &mut [T]| {
+            for (at, cell) in cells.iter_mut().enumerate() {
+                *cell = of(lanes.map(|lane| lane[at]));
+            }
+        };
+        self.fill(out, execution, 10, || kernel, |reals| of(reals.map(|real| real.floor() as i64)))
+    }
+
     fn answer<T: Outcome>(self, reals: [Real; N], of: impl Fn([Real; N]) -> T) -> Result<T> {
         let mut missing = None;
         for ((parameter, _), real) in self.0.into_iter().zip(reals) {

@@ -145,6 +145,12 @@ impl<'a> Array<'a> {
         &self.shape
     }
 
+    /// No element has more set bits than this.
+    pub(crate) fn most_ones(&self) -> u64 {
+        let reals = if let Data::Reals(reals) = &self.data { &reals[..] } else { &[] };
+        reals.iter().filter_map(|real| real.ones()).fold(64, u64::max)
+    }
+
     /// Whether the numbers change along `axis` of a broadcast shape with `axes` axes.
     pub(crate) fn varies(&self, axis: usize, axes: usize) -> bool {
         self.stride(axis, axes) != 0

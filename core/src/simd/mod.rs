@@ -97,3 +97,16 @@ pub(crate) fn vectorized<R>(loops: impl FnOnce() -> R) -> R {
     }
     dispatch(Loops(loops))
 }
+
+/// Asks for the memory a page after `numbers`. A CPU does not read ahead across a page by itself.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(crate) fn prefetch_after(numbers: &[i64]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        for line in numbers.chunks(8) {
+            let ahead = line.as_ptr().wrapping_byte_add(4096).cast();
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(ahead);
+        }
+    }
+}

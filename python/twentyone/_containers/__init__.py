@@ -10,6 +10,12 @@ from twentyone._containers._plain import as_native
 __all__ = ["apply", "as_native"]
 
 
-def apply(kernel: Callable[..., Any], arguments: dict[str, Any], dtype: Any, **options: Any) -> Any:
+def apply(
+    kernel: Callable[..., Any],
+    arguments: dict[str, Any],
+    dtype: Any,
+    filler: int = 1,
+    **options: Any,
+) -> Any:
     """Call a native `kernel` on the `arguments`."""
     return kernel(*(as_native(name, value) for name, value in arguments.items()), **options)

@@ -1,0 +1,178 @@
+//! Who loses when everyone picks legal moves at random.
+
+use std::ops::{AddAssign, DivAssign};
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_rational::BigRational;
+use num_traits::{One, Zero};
+
+use super::{Game, Moves};
+use crate::error::try_filled;
+use crate::fraction::reduced;
+use crate::renewal::Walk;
+use crate::{Error, Monitor, Real, Result};
+
+/// The most additions of a word that losing chances may take.
+pub const MAX_CHANCE_STEPS: u64 = 4_000_000_000;
+
+/// The most words that they may keep in memory.
+const MAX_WORDS: u64 = 1 << 26;
+
+/// A float, or an integer count of parts.
+trait Share:
+    Clone + Zero + From<u32> + for<'a> AddAssign<&'a Self> + for<'a> DivAssign<&'a Self>
+{
+}
+impl Share for f64 {}
+impl Share for BigInt {}
+
+/// A position, and the moves that are legal there.
+struct Position<'a> {
+    game: &'a Game,
+    moves: Moves,
+    distance: u64,
+}
+
+impl<'a> Position<'a> {
+    fn new(game: &'a Game, total: impl Into<Real>) -> Result<Self> {
+        let distance = game.distance(total)?;
+        let moves = game.moves.up_to(distance);
+        // With no legal move, all that matters is whether the target was said.
+        let distance = if moves.is_empty() { distance.min(1) } else { distance };
+        Ok(Self { game, moves, distance })
+    }
+
+    fn width(&self) -> u64 {
+        self.moves.last().unwrap_or(1)
+    }
+
+    /// The steps of [`induce`](Self::induce) up to `last`, on numbers of `words` words.
+    fn cost(&self, last: u64, words: u64) -> u64 {
+        let row = words.saturating_mul(self.game.players as u64);
+        if row.saturating_mul(self.width() + 1) > MAX_WORDS {
+            return u64::MAX;
+        }
+        row.saturating_mul(last).saturating_mul(self.moves.len() + 4)
+    }
+
+    /// The chance that each seat loses, in parts of `whole`, for the last `width + 1` distances up
+    /// to `last`. A distance's row is its remainder by `width + 1`.
+    fn induce<T: Share>(
+        &self,
+        last: u64,
+        whole: &T,
+        words: u64,
+        monitor: &Monitor,
+    ) -> Result<Vec<Vec<T>>> {
+        let (players, ring) = (self.game.players, self.width() as usize + 1);
+        let moves: Vec<_> = self.moves.iter().map(|size| size as usize).collect();
+        let mut rows = try_filled(Vec::new(), ring)?;
+        for distance in 0..=last as usize {
+            let legal = &moves[..moves.partition_point(|&size| size <= distance)];
+            let slot = distance % ring;
+            let mut row = std::mem::take(&mut rows[slot]);
+            row.clear();
+            row.resize(players, T::zero());
+            for size in legal {
+                // After a move, everyone is a seat nearer the front.
+                let next: &[T] = &rows[slot.checked_sub(*size).unwrap_or(slot + ring - size)];
+                row[0] += &next[players - 1];
+                row[1..].iter_mut().zip(next).for_each(|(sum, chance)| *sum += chance);
+                monitor.tick(players * words as usize)?;
+            }
+            if legal.is_empty() {
+                let last_mover_loses = self.game.rule.last_mover_loses(distance as u64);
+                row[if last_mover_loses { players - 1 } else { 0 }] = whole.clone();
+            } else {
+                let choices = T::from(legal.len() as u32);
+                for sum in &mut row {
+                    *sum /= &choices;
+                }
+            }
+            rows[slot] = row;
+        }
+        Ok(rows)
+    }
+
+    fn step_by_step<T: Share>(&self, whole: &T, words: u64, monitor: &Monitor) -> Result<Vec<T>> {
+        let mut rows = self.induce(self.distance, whole, words, monitor)?;
+        Ok(rows.swap_remove((self.distance % (self.width() + 1)) as usize))
+    }
+
+    /// Every move is legal until the target is nearer than the largest, so that part is one leap.
+    fn by_leaping(&self, monitor: &Monitor) -> Result<Vec<f64>> {
+        let (players, chance) = (self.game.players, (self.moves.len() as f64).recip());
+        let steps: Vec<_> = self.moves.iter().map(|size| (size as usize, chance)).collect();
+        let landing = Walk { steps: &steps, phases: players }.landing(self.distance, monitor)?;
+        let near = self.induce(self.width() - 1, &1.0, 1, monitor)?;
+        let mut chances = vec![0.0; players];
+        for (turns, from_there) in landing.chunks(players).zip(near) {
+            for (turn, arrival) in turns.iter().enumerate() {
+                for (seat, loss) in from_there.iter().enumerate() {
+                    chances[(seat + turn) % players] += arrival * loss;
+                }
+            }
+        }
+        Ok(chances)
+    }
+}
+
+fn afford(steps: u64) -> Result<()> {
+    if steps > MAX_CHANCE_STEPS {
+        let subject = "the work of losing_chances, which grows with target, moves and players,";
+        return Err(Error::limit(subject, format_args!("{MAX_CHANCE_STEPS} steps"), "more"));
+    }
+    Ok(())
+}
+
+impl Game {
+    /// Each seat's chance of losing the round when all pick legal moves at random, `total` has
+    /// been said and seat 1 is to move.
+    ///
+    /// # Errors
+    /// If `total` is out of range, the work is past [`MAX_CHANCE_STEPS`], or `monitor` stops it.
+    pub fn losing_chances(&self, total: impl Into<Real>, monitor: &Monitor) -> Result<Vec<f64>> {
+        let position = Position::new(self, total)?;
+        let stepping = position.cost(position.distance, 1);
+        let leaping = Walk::cost(position.width(), self.players, position.distance);
+        let chances = if stepping <= leaping || position.moves.is_empty() {
+            afford(stepping)?;
+            position.step_by_step(&1.0, 1, monitor)?
+        } else {
+            afford(leaping)?;
+            position.by_leaping(monitor)?
+        };
+        let sum: f64 = chances.iter().sum();
+        Ok(chances.into_iter().map(|chance| chance / sum).collect())
+    }
+
+    /// [`losing_chances`](Self::losing_chances) as fractions.
+    ///
+    /// # Errors
+    /// As that has, with far more work for the same game.
+    pub fn exact_losing_chances(
+        &self,
+        total: impl Into<Real>,
+        monitor: &Monitor,
+    ) -> Result<Vec<BigRational>> {
+        let position = Position::new(self, total)?;
+        let bits = position
+            .distance
+            .saturating_mul(position.moves.len().max(1).ilog2().saturating_add(1).into());
+        let words = bits / 64 + 8;
+        // Division makes a word of a large number several times dearer than a float.
+        afford(position.cost(position.distance, words).saturating_mul(8))?;
+        // The product of the number of choices at every distance is a common denominator.
+        let (mut whole, mut base) = (BigInt::one(), BigInt::one());
+        for choices in
+            (0..=position.distance).map(|distance| position.moves.count_up_to(distance).max(1))
+        {
+            whole *= choices;
+            base *= choices / u64::try_from(&base % choices).unwrap_or(0).gcd(&choices);
+            monitor.tick(words as usize)?;
+        }
+        let parts = position.step_by_step(&whole, words, monitor)?;
+        parts.into_iter().map(|part| reduced(part, whole.clone(), &base, monitor)).collect()
+    }
+}

@@ -1,0 +1,108 @@
+//! What some seats can force on all the others together.
+
+use super::period::Explored;
+use super::values::{Induction, Values};
+use super::{Game, Rule};
+use crate::{Error, Monitor, Real, Result};
+
+/// The most players for whom [`Game::can_survive`] is solved: a bit each.
+pub const MAX_TEAM_PLAYERS: usize = 128;
+
+/// A set of seats.
+type Seats = u128;
+
+/// A team that wants the round's loser to be one of `victims`. A distance's value is the set of
+/// seats such that the team gets its way when that seat is to move.
+pub(super) struct Plot {
+    pub(super) rule: Rule,
+    pub(super) players: usize,
+    pub(super) team: Seats,
+    pub(super) victims: Seats,
+}
+
+impl Plot {
+    fn everyone(&self) -> Seats {
+        Seats::MAX >> (MAX_TEAM_PLAYERS - self.players)
+    }
+
+    /// The seats that come just before `seats`.
+    fn before(&self, seats: Seats) -> Seats {
+        seats >> 1 | (seats & 1) << (self.players - 1)
+    }
+
+    /// The seats that come just after `seats`.
+    fn after(&self, seats: Seats) -> Seats {
+        (seats << 1 | seats >> (self.players - 1)) & self.everyone()
+    }
+}
+
+impl Induction for Plot {
+    type Value = Seats;
+    const NAME: &str = "what a team can force";
+
+    fn value(&mut self, distance: usize, options: impl ExactSizeIterator<Item = Seats>) -> Seats {
+        if options.len() == 0 {
+            let last_mover_loses = self.rule.last_mover_loses(distance as u64);
+            return if last_mover_loses { self.after(self.victims) } else { self.victims };
+        }
+        let (any, all) =
+            options.fold((0, self.everyone()), |(any, all), next| (any | next, all & next));
+        (self.before(any) & self.team) | (self.before(all) & !self.team)
+    }
+}
+
+/// A solved [`Plot`].
+pub(super) struct Prospects(Explored<Values<Plot>>);
+
+impl Prospects {
+    /// Solves the distances up to `distance`. `seats` makes the team and its victims.
+    pub(super) fn new(
+        game: &Game,
+        players: usize,
+        distance: u64,
+        seats: impl FnOnce() -> (Seats, Seats),
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        if players > MAX_TEAM_PLAYERS {
+            return Err(Error::limit("for can_survive, players", MAX_TEAM_PLAYERS, players));
+        }
+        let (team, victims) = seats();
+        let mut plot = Plot { rule: game.rule, players, team, victims };
+        plot.victims &= plot.everyone();
+        Explored::new(Values::new(game.moves.up_to(distance), plot), distance, monitor).map(Self)
+    }
+
+    pub(super) fn succeeds(&self, distance: u64, seat_to_move: usize) -> bool {
+        let distance = self.0.period.map_or(distance, |period| period.fold(distance));
+        self.0.sequence.by_heap[distance as usize] >> seat_to_move & 1 == 1
+    }
+}
+
+impl Game {
+    /// Whether the team of `seats`, numbered from 1, can force the round's loss on someone else,
+    /// when `total` has been said and seat 1 is to move.
+    ///
+    /// # Errors
+    /// If a seat or `total` is out of range, or there is no seat; if the players are more than
+    /// [`MAX_TEAM_PLAYERS`], the search passes its budget, or `monitor` stops it.
+    pub fn can_survive(
+        &self,
+        seats: &[Real],
+        total: impl Into<Real>,
+        monitor: &Monitor,
+    ) -> Result<bool> {
+        let distance = self.distance(total)?;
+        let seats =
+            seats.iter().map(|&seat| self.seat("seats", seat)).collect::<Result<Vec<_>>>()?;
+        let Some(&first) = seats.first() else {
+            return Err(Error::invalid("seats", "at least one seat", "none"));
+        };
+        if self.players == 2 {
+            let alone = seats.iter().all(|&seat| seat == first);
+            return Ok(alone && self.verdicts(monitor)?.loses(distance) == (first == 1));
+        }
+        let team = || seats.iter().fold(0, |team, seat| team | 1 << seat);
+        Ok(Prospects::new(self, self.players, distance, || (team(), !team()), monitor)?
+            .succeeds(distance, 0))
+    }
+}

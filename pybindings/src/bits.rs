@@ -1,0 +1,53 @@
+//! The bit game.
+
+use num_bigint::BigUint;
+use pyo3::prelude::*;
+use pyo3::types::{PyInt, PyTuple};
+use twentyone_core::bits;
+
+use crate::arguments::Argument;
+use crate::counting::MoveSet;
+use crate::errors::OrRaise;
+use crate::execution::detached;
+use crate::numbers::real;
+use crate::output::Destination;
+
+type Any<'py> = Bound<'py, PyAny>;
+
+#[pyfunction]
+#[pyo3(signature = (moves, rule, n, *, threads=None))]
+pub(crate) fn bits_winner<'py>(
+    moves: &Any,
+    rule: usize,
+    n: &Any<'py>,
+    threads: Option<&Any<'py>>,
+) -> PyResult<Any<'py>> {
+    let (py, moves, n) = (n.py(), MoveSet::new(moves)?, Argument::new("n", n)?);
+    Destination::on(threads).fill(py, &[&n], |out, execution| {
+        bits::winners(
+            &n.array,
+            |target| moves.game(target, rule, &execution.monitor),
+            out,
+            execution,
+        )
+    })
+}
+
+/// A valid `n` as an `int`, and its number of set bits.
+#[pyfunction]
+pub(crate) fn bits_number<'py>(n: &Any<'py>) -> PyResult<(Any<'py>, u64)> {
+    let ones = bits::ones(real("n", n)?).or_raise()?;
+    Ok((n.py().get_type::<PyInt>().call1((n,))?, ones))
+}
+
+#[pyfunction]
+pub(crate) fn bits_successors<'py>(n: &Any<'py>) -> PyResult<Bound<'py, PyTuple>> {
+    let (py, n) = (n.py(), bits_number(n)?.0.extract()?);
+    PyTuple::new(py, detached(py, |monitor| bits::successors(&n, &monitor))?)
+}
+
+#[pyfunction]
+#[expect(clippy::needless_pass_by_value, reason = "PyO3 converts to owned integers")]
+pub(crate) fn bits_lowest(n: BigUint, count: usize) -> BigUint {
+    bits::lowest(&n, count)
+}

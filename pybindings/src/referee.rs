@@ -1,0 +1,80 @@
+//! A match, and the computer that plays in one.
+
+use num_bigint::BigUint;
+use pyo3::prelude::*;
+use twentyone_core::bits;
+use twentyone_core::counting::{Computer, Level, Loss, Match};
+
+use crate::counting::PyGame;
+use crate::errors::OrRaise;
+use crate::execution::detached;
+use crate::numbers::whole_number;
+
+const LEVELS: [Level; 3] = [Level::Perfect, Level::Casual, Level::Random];
+
+#[pyclass(name = "Match", module = "twentyone._native")]
+pub(crate) struct PyMatch(Match);
+
+#[pymethods]
+impl PyMatch {
+    #[new]
+    fn new(game: &PyGame) -> Self {
+        Self(Match::new(game.0.clone()))
+    }
+
+    #[getter]
+    fn total(&self) -> u64 {
+        self.0.total()
+    }
+
+    #[getter]
+    fn turn(&self) -> Option<usize> {
+        self.0.turn()
+    }
+
+    #[getter]
+    fn alive(&self) -> &[usize] {
+        self.0.alive()
+    }
+
+    #[getter]
+    fn winner(&self) -> Option<usize> {
+        self.0.winner()
+    }
+
+    /// The turns from the `first`-th on.
+    fn history(&self, first: usize) -> Vec<(usize, Option<u64>, u64, Option<&str>)> {
+        let name = |loss| match loss {
+            Loss::SaidTarget => "said_target",
+            Loss::NoMove => "no_move",
+            Loss::LastMove => "last_move",
+            Loss::Miscall => "miscall",
+        };
+        let turns = self.0.history().iter().skip(first);
+        turns.map(|turn| (turn.seat, turn.added, turn.total, turn.loss.map(name))).collect()
+    }
+
+    fn add(&mut self, size: &Bound<PyAny>) -> PyResult<()> {
+        self.0.add(whole_number("move", size, 1)?).or_raise()
+    }
+
+    /// Takes the first and last number of each run.
+    fn call(&mut self, runs: Vec<(i128, i128)>) -> PyResult<()> {
+        self.0
+            .call(&runs.into_iter().map(|(first, last)| first..=last).collect::<Vec<_>>())
+            .or_raise()
+    }
+
+    #[expect(clippy::needless_pass_by_value, reason = "PyO3 converts to owned integers")]
+    fn clear_bits(&mut self, n: BigUint, mask: BigUint) -> PyResult<BigUint> {
+        bits::clear(&mut self.0, &n, &mask).or_raise()
+    }
+
+    fn advice(&self, py: Python) -> PyResult<(u64, bool)> {
+        detached(py, |monitor| self.0.advice(&monitor))
+    }
+
+    fn computer_move(&self, py: Python, level: usize, seed: u64) -> PyResult<u64> {
+        detached(py, |monitor| Computer::new(LEVELS[level], seed).choose(&self.0, &monitor))
+    }
+}

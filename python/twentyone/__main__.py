@@ -1,0 +1,6 @@
+"""`python -m twentyone`."""
+
+from twentyone._cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,81 @@
+"""What the commands share: reading arguments, and printing answers."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn, TypeVar
+
+from twentyone import _options, _reading
+
+_T = TypeVar("_T")
+
+
+class Parser(argparse.ArgumentParser):
+    """Raises bad input, so that it ends as one line."""
+
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(allow_abbrev=False, **options)
+        # Lets -1e3 and -inf be values, as -1 is.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf)", re.IGNORECASE)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        # The shell splits `--moves 1, 2, 3` into words.
+        words: list[str] = []
+        for word in sys.argv[1:] if args is None else args:
+            if words and words[-1].endswith(",") and not word.startswith("-"):
+                words[-1] += " " + word
+            else:
+                words.append(word)
+        return super().parse_known_args(words, namespace)
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see {self.prog} --help)")
+
+
+def argument_type(read: Callable[[str], _T]) -> Callable[[str], _T]:
+    """Have argparse report the reader's own message."""
+
+    def convert(text: str) -> _T:
+        try:
+            return read(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+real = argument_type(_reading.real)
+whole = argument_type(_reading.whole)
+
+
+def one_of(name: str, options: Sequence[str], default: str = "") -> dict[str, Any]:
+    """Return the settings of a flag that names one of `options`, by default the first."""
+    read = argument_type(lambda text: options[_options.choice(name, text, options)])
+    return {"type": read, "default": default or options[0], "metavar": "|".join(options)}
+
+
+def numbers(name: str, text: str) -> Sequence[int]:
+    """Read a list of numbers and spans. A single span stays a range, however long."""
+    runs = _reading.runs(text)
+    return runs[0] if len(runs) == 1 else _options.items(name, (n for run in runs for n in run))
+
+
+def command(
+    commands: Any, name: str, run: Callable[[Any], None], summary: str, *, answers: bool = True
+) -> Parser:
+    """Add a command. One that `answers` takes --json."""
+    parser: Parser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+    parser.set_defaults(run=run)
+    if answers:
+        parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+    return parser
+
+
+def answer(options: Any, text: str, facts: dict[str, Any]) -> None:
+    """Print `text`, or with --json the `facts`. A fraction becomes a string such as "3/5"."""
+    print(json.dumps(facts, default=str) if options.json else text)

@@ -1,0 +1,129 @@
+"""The commands `solve`, `play` and `bits`."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from twentyone import CountingGame, LimitError, _options, _words, bits
+from twentyone._cli._common import Parser, answer, argument_type, command, numbers, one_of, whole
+
+# The most numbers in a list of a JSON answer.
+_MOST_LISTED = 1000
+
+
+def register(commands: Any) -> None:
+    """Add the commands."""
+    solve = command(commands, "solve", _solve, "who wins a counting game, and how")
+    play = command(commands, "play", _play, "play a counting game", answers=False)
+    for parser in (solve, play):
+        parser.add_argument("--target", type=whole, default=21, help="nobody may pass this (21)")
+        _add_rules(parser, "what a turn may add", "1,2,3", "avoid")
+    solve.add_argument("--total", type=whole, default=0, help="the total already said (0)")
+    play.add_argument("--call", action="store_true", help="type the numbers as said aloud")
+    _add_seating(play)
+
+    parser = command(commands, "bits", _bits, "who wins the bit game")
+    parser.add_argument("n", type=whole, help="the number whose set bits are cleared")
+    _add_rules(parser, "how many bits a turn may clear", "1", "reach")
+    parser.add_argument("--play", action="store_true", help="play it, with the options below")
+    _add_seating(parser)
+
+
+def _read_moves(text: str) -> Sequence[int] | str:
+    if text.strip()[:1].isalpha():
+        return _options.MOVE_NAMES[_options.choice("moves", text, _options.MOVE_NAMES)]
+    return numbers("moves", text)
+
+
+def _add_rules(parser: Parser, meaning: str, moves: str, rule: str) -> None:
+    forms = f"as 1,2,3 or 1..10, or one of {', '.join(_options.MOVE_NAMES)}"
+    parser.add_argument(
+        "--moves",
+        type=argument_type(_read_moves),
+        default=moves,
+        help=f"{meaning} ({moves}), {forms}",
+    )
+    parser.add_argument(
+        "--rule", **one_of("rule", _options.RULES, rule), help=f"who loses ({rule})"
+    )
+    parser.add_argument("--players", type=whole, default=2, help="how many play (2)")
+
+
+def _add_seating(parser: Parser) -> None:
+    parser.add_argument("--humans", type=whole, default=1, help="how many of them are people (1)")
+    order = parser.add_mutually_exclusive_group()
+    order.add_argument("--first", action="store_const", const=True, help="move first")
+    order.add_argument(
+        "--second", action="store_const", const=False, dest="first", help="let a computer open"
+    )
+    parser.add_argument("--binary", action="store_true", help="show and read the game in base 2")
+    parser.add_argument("--level", **one_of("level", _options.LEVELS), help="the computer's skill")
+    parser.add_argument("--seed", type=whole, help="makes its random moves repeatable")
+
+
+def _rules(options: Any) -> dict[str, Any]:
+    return {"moves": options.moves, "rule": options.rule, "players": options.players}
+
+
+def _seating(options: Any) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("humans", "first", "binary", "level", "seed")}
+
+
+def _play(options: Any) -> None:
+    CountingGame(options.target, **_rules(options)).play(call=options.call, **_seating(options))
+
+
+def _solve(options: Any) -> None:
+    game, total = CountingGame(options.target, **_rules(options)), options.total
+    moves = game.moves
+    shown = f"{moves[0]}..{moves[-1]}" if isinstance(moves, range) and moves.step == 1 else moves
+    facts = {
+        "target": game.target,
+        "moves": shown,
+        "rule": game.rule,
+        "players": game.players,
+        "total": total,
+    }
+    if game.players == 2:
+        winner, best = game.winner(total), game.best_move(total)
+        facts |= {"winner": winner, "best_move": best} | _lists(game, total)
+        verdict = f"From {total}, player {winner} ({'' if winner == 1 else 'not '}to move) wins."
+        verdict += "" if best is None else f" The best move is to add {best}."
+    else:
+        seats = range(1, game.players + 1)
+        survivors = [seat for seat in seats if game.can_survive(seat, total)]
+        facts |= {"can_survive": survivors, "losing_chances": game.losing_chances(total)}
+        chances = _words.joined([f"{chance:.4f}" for chance in facts["losing_chances"]])
+        verdict = f"From {total}, with random moves, the seats' chances of losing are {chances}."
+    facts["explanation"] = explanation = game.explain()
+    answer(options, f"{textwrap.fill(verdict, 80)}\n\n{textwrap.fill(explanation, 80)}", facts)
+
+
+def _lists(game: CountingGame, total: int) -> dict[str, Any]:
+    """Return the winning moves and the safe totals; None for a list that is too long."""
+    try:
+        winning = game.winning_moves(total)
+    except LimitError:
+        winning = None
+    safe = game._core.last_safe_totals(_MOST_LISTED + 1)[::-1]
+    lists = {"winning_moves": winning, "safe_totals": safe}
+    return {
+        name: None if found is None or len(found) > _MOST_LISTED else found
+        for name, found in lists.items()
+    }
+
+
+def _bits(options: Any) -> None:
+    if options.play and options.json:
+        raise ValueError("--json gives an answer and --play a game: choose one")
+    if options.play:
+        bits.play(options.n, **_rules(options), **_seating(options))
+        return
+    if options.players != 2:
+        raise ValueError("--players needs --play: only two players have a single winner")
+    winner = bits.winner(options.n, moves=options.moves, rule=options.rule)
+    ones = options.n.bit_count()
+    text = f"Player {winner} wins: the number has {ones} set bit{'s' * (ones != 1)}."
+    answer(options, text, {"n": options.n, "set_bits": ones, "winner": winner})

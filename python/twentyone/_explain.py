@@ -1,0 +1,98 @@
+"""A game's strategy, as one would tell it to a friend."""
+
+from __future__ import annotations
+
+from twentyone import _words
+from twentyone._native import LimitError
+from twentyone._words import FEW
+from twentyone.counting import CountingGame
+
+
+def explain(game: CountingGame) -> str:
+    """Return the rules, who wins, how, and why."""
+    try:
+        strategy = _for_two(game) if game.players == 2 else _for_more(game)
+    except LimitError:
+        strategy = [
+            "This game is too large to solve here, but the way to win is the usual one: work back",
+            "from the end, and say only totals from which every reply loses.",
+        ]
+    return " ".join([_words.rules(game), *strategy])
+
+
+def _for_two(game: CountingGame) -> list[str]:
+    goes_first, opening = game.winner() == 1, game.best_move()
+    if opening is None:
+        return [f"So the {'first' if goes_first else 'second'} player wins without a move."]
+    advice = f"Go first, and open by adding {opening}." if goes_first else "Go second."
+    safe = game._core.last_safe_totals(FEW + 1)
+    if not safe:
+        return [advice, "Every opening move loses."]
+    end = {
+        "avoid": f"say {game.target}" if game.legal_moves(safe[0]) else "stop, with no legal move",
+        "reach": "stop, with no legal move",
+        "misere": "make the last move",
+    }[game.rule]
+    why = f"Work back from {safe[0]}: once you have said it, the other player must {end}."
+    return [advice, *_method(game, safe, why)]
+
+
+def _method(game: CountingGame, safe: list[int], why: str) -> list[str]:
+    """`safe` holds the highest safe totals, descending."""
+    if len(safe) == 1:
+        return [f"The one safe total is {safe[0]}.", why]
+    pattern, gap = game._core.pattern(), safe[0] - safe[1]
+    if pattern != (0, gap):
+        return [_uneven(safe, pattern), why, _WHY_UNEVEN]
+
+    totals = range(safe[0] % gap or gap, safe[0] + 1, gap)
+    kind = f"multiples of {gap}" if safe[0] % gap == 0 else f"totals {gap} apart"
+    say = f"Say {kind}: {_words.listing(totals[:FEW], safe[0], len(totals), 'and')}."
+    _, largest, count = game._core.preview_moves(0, 0)
+    if largest == count == gap - 1:
+        reply = f"add the rest of {gap}, so {safe[1]} gives you {safe[0]}"
+    else:
+        reply = "you can get to a later safe total, and they never can"
+    return [
+        say,
+        why,
+        f"From a safe total, whatever they add, {reply}, and so on back to the start.",
+    ]
+
+
+_WHY_UNEVEN = (
+    "A total is safe when no move leads from it to a safe one. "
+    "So once you are on one, the other player must step off, and you can step back on."
+)
+
+
+def _uneven(safe: list[int], pattern: tuple[int, int] | None) -> str:
+    if len(safe) <= FEW:
+        return f"Say the safe totals: {_words.joined([str(total) for total in reversed(safe)])}."
+    ending = ", ".join(str(total) for total in reversed(safe[:6]))
+    repeats = ""
+    if pattern and 2 * pattern[1] + pattern[0] <= safe[0]:
+        whose = "Away from the end their" if pattern[0] else "Their"
+        repeats = f"{whose} pattern repeats every {pattern[1]}. "
+    return f"Say safe totals, of which the last are {ending}. {repeats}safe_totals() lists them."
+
+
+def _for_more(game: CountingGame) -> list[str]:
+    seats = [seat for seat in range(1, game.players + 1) if game.can_survive(seat)]
+    if seats:
+        which = _words.listing(seats[:FEW], seats[-1], len(seats), "and")
+        alone = f"Seat{'s' * (len(seats) > 1)} {which} can make sure alone not to lose the round."
+    else:
+        alone = "No seat can make sure alone not to lose the round."
+    chances = game.losing_chances()
+    worst = max(range(game.players), key=chances.__getitem__)
+    if chances[worst] - min(chances) < 0.0005:
+        luck = f"every seat loses about {chances[worst]:.1%} of rounds"
+    else:
+        luck = f"seat {worst + 1} loses most often, in {chances[worst]:.1%} of rounds"
+    return [
+        f"With {game.players} players there is no one best way to play,",
+        "since a player who is safe either way may choose who loses.",
+        alone,
+        f"If all move at random, {luck}.",
+    ]

@@ -1,0 +1,7 @@
+"""Playing through `input` and `print`."""
+
+from twentyone._play._boards import BitBoard, CallingBoard, CountingBoard
+from twentyone._play._screen import Screen
+from twentyone._play._session import run
+
+__all__ = ["BitBoard", "CallingBoard", "CountingBoard", "Screen", "run"]

@@ -1,0 +1,152 @@
+"""What differs between the games: what is shown, what is typed, and what a turn is called."""
+
+from __future__ import annotations
+
+import itertools
+
+from twentyone import _native, _reading, _words
+from twentyone._play._screen import Screen
+from twentyone.counting import CountingGame, Turn
+
+
+class CountingBoard:
+    """A counting game in which a turn is typed as the amount to add."""
+
+    columns = ("Added", "Total")
+    said_target = "saying the target"
+
+    def __init__(self, game: CountingGame, screen: Screen) -> None:
+        self.game, self.screen, self.show = game, screen, screen.number
+        self.referee = _native.Match(game._core)
+
+    def rules(self) -> str:
+        """Return the rules."""
+        return _words.rules(self.game, self.show)
+
+    def position(self) -> str:
+        """Return what the player to move must know."""
+        return f"The total is {self.show(self.referee.total)}. You may add {self.allowed()}."
+
+    def allowed(self) -> str:
+        """Return the legal moves."""
+        return _words.legal_moves(self.game, self.referee.total, self.show)
+
+    def expected(self) -> str:
+        """Return what to type."""
+        return f"the amount to add ({self.allowed()})"
+
+    def suggestion(self, size: int) -> str:
+        """Return how to make the move `size`."""
+        return f"add {self.show(size)}"
+
+    def play_typed(self, text: str) -> None:
+        """Make the move that `text` names, or raise `ValueError` and change nothing."""
+        self.referee.add(_reading.whole(text, binary=self.screen.binary))
+
+    def play(self, size: int) -> None:
+        """Make a legal move."""
+        self.referee.add(size)
+
+    def cells(self, turn: Turn) -> tuple[str, str]:
+        """Return the `columns` of the turn that was just made."""
+        return self.show(turn.move) if turn.move else "-", self.show(turn.total)
+
+    def deed(self, turn: Turn) -> str:
+        """Return what that turn did."""
+        return "added {}, making {}".format(*self.cells(turn))
+
+
+class CallingBoard(CountingBoard):
+    """A counting game in which a turn is typed as the numbers said aloud."""
+
+    def _spoken(self, total: int, size: int) -> str:
+        if size > _words.FEW:
+            return f"{self.show(total + 1)}-{self.show(total + size)}"
+        return " ".join(map(self.show, range(total + 1, total + size + 1)))
+
+    def position(self) -> str:
+        total, after = self.show(self.referee.total), self.show(self.referee.total + 1)
+        numbers = "number" if self.allowed() == "1" else "numbers"
+        return f"The total is {total}. Say {self.allowed()} {numbers}, from {after} on."
+
+    def expected(self) -> str:
+        example = self.game._core.preview_moves(self.referee.total, 3)[0][-1]
+        return f"the next numbers, such as {self._spoken(self.referee.total, example)}"
+
+    def suggestion(self, size: int) -> str:
+        return f"say {self._spoken(self.referee.total, size)}"
+
+    def play_typed(self, text: str) -> None:
+        runs = _reading.runs(text, binary=self.screen.binary)
+        # Any number past 64 bits is as wrong as the next.
+        self.referee.call([(min(run[0], 2**64), min(run[-1], 2**64)) for run in runs])
+
+    def deed(self, turn: Turn) -> str:
+        size = turn.move or 0
+        return f"said {self._spoken(turn.total - size, size)}"
+
+
+class BitBoard(CountingBoard):
+    """The bit game, in which a turn is typed as the value of the bits to clear."""
+
+    columns = ("Cleared", "Left")
+    said_target = "clearing the last bit"
+
+    def __init__(self, n: int, game: CountingGame, screen: Screen) -> None:
+        super().__init__(game, screen)
+        self._start = self._left = n
+        self._cleared = 0
+
+    def _number(self) -> int:
+        """Return the number to move from, which is whole again in each new round."""
+        return self._left if self.referee.total else self._start
+
+    def rules(self) -> str:
+        ending = {
+            "avoid": "Whoever clears the last bit, or cannot move, loses.",
+            "reach": "Whoever cannot move loses.",
+            "misere": "The last move loses.",
+        }
+        return f"Take turns clearing set bits of {self.show(self._start)}. {ending[self.game.rule]}"
+
+    def position(self) -> str:
+        number = self._number()
+        pattern = "" if self.screen.binary else f" ({number:#b})"
+        return f"The number is {self.show(number)}{pattern}. You may clear {self._choices()}."
+
+    def _choices(self) -> str:
+        number = self._number()
+        masks = [_native.bits_lowest(number, count) for count in range(_words.FEW + 1)]
+        values = [more - fewer for fewer, more in itertools.pairwise(masks) if more != fewer]
+        highest, count = 1 << (number.bit_length() - 1), number.bit_count()
+        if self.allowed() == "1":
+            return _words.listing(values, highest, count, "or", self.show)
+        bits = _words.listing(values, highest, count, "and", self.show)
+        return f"{self.allowed()} of the bits {bits}"
+
+    def expected(self) -> str:
+        return f"the value of what to clear ({self._choices()})"
+
+    def suggestion(self, size: int) -> str:
+        return f"clear {self.show(_native.bits_lowest(self._number(), size))}"
+
+    def play_typed(self, text: str) -> None:
+        mask = 0
+        for run in _reading.runs(text.replace("+", " "), binary=self.screen.binary):
+            if run[1:] or mask & run[0]:
+                raise _reading.UnreadableError("expected separate bits")
+            mask |= run[0]
+        self._clear(mask)
+
+    def play(self, size: int) -> None:
+        self._clear(_native.bits_lowest(self._number(), size))
+
+    def _clear(self, mask: int) -> None:
+        self._left = self.referee.clear_bits(self._number(), mask)
+        self._cleared = mask
+
+    def cells(self, turn: Turn) -> tuple[str, str]:
+        return self.show(self._cleared) if turn.move else "-", self.show(self._left)
+
+    def deed(self, turn: Turn) -> str:
+        return "cleared {}, leaving {}".format(*self.cells(turn))

@@ -1,0 +1,35 @@
+"""How numbers, colours and tables appear."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Literal
+
+from twentyone import _options
+
+_STYLES = {"good": "1;32", "bad": "1;31", "note": "33"}
+
+
+class Screen:
+    """Standard output, in base 10 or base 2."""
+
+    def __init__(self, binary: bool = False) -> None:
+        self.binary = _options.flag("binary", binary)
+        is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self._colour = is_terminal and not os.environ.get("NO_COLOR")
+
+    def number(self, value: int) -> str:
+        """Return `value` in the screen's base."""
+        return format(value, "b" if self.binary else "d")
+
+    def say(self, text: str = "", style: Literal["good", "bad", "note"] | None = None) -> None:
+        """Print a line, in colour if the terminal may have it."""
+        print(f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and self._colour else text)
+
+    def table(self, rows: Sequence[Sequence[str]]) -> None:
+        """Print rows in columns."""
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            self.say("  ".join(map(str.ljust, row, widths)).rstrip())

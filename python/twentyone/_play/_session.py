@@ -1,0 +1,140 @@
+"""The course of one match: seating, turns, and the closing table."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from twentyone import _native, _options, _reading
+from twentyone._play._boards import CountingBoard
+from twentyone.counting import Turn
+
+_YES = {"y", "yes", "yeah", "yep", "first", "1"}
+_NO = {"n", "no", "nope", "second", "2"}
+_HINT = {"h", "hint", "help", "?"}
+_QUIT = {"q", "quit", "exit"}
+
+
+class _QuitError(Exception):
+    """The player left."""
+
+
+def run(board: CountingBoard, humans: Any, first: Any, level: Any, seed: Any) -> int | None:
+    """Play a match. Return the winning seat, or None if someone quits."""
+    session = _Session(board, humans, level, seed)
+    goes_first = None if first is None else _options.flag("first", first)
+    try:
+        session.play(goes_first)
+    except (_QuitError, EOFError, KeyboardInterrupt) as leaving:
+        board.screen.say("Game stopped." if isinstance(leaving, _QuitError) else "\nGame stopped.")
+    session.close()
+    return board.referee.winner
+
+
+def _ask(prompt: str) -> str:
+    answer = _reading.clean(input(prompt))
+    if answer.rstrip(".!") in _QUIT:
+        raise _QuitError
+    return answer
+
+
+class _Session:
+    def __init__(self, board: CountingBoard, humans: Any, level: Any, seed: Any) -> None:
+        self.board, self.referee, self.screen = board, board.referee, board.screen
+        self.humans, self.players = _native.whole_number("humans", humans, 0), board.game.players
+        if self.humans > self.players:
+            raise ValueError(f"humans must be at most players ({self.players}), but got {humans}")
+        self.level = _options.choice("level", level, _options.LEVELS)
+        self.rng = np.random.default_rng(_options.seed_from(seed, "seed"))
+        self.people = range(1, self.humans + 1)
+        self.rows: list[tuple[str, ...]] = []
+
+    def play(self, goes_first: bool | None) -> None:
+        if self.humans < self.players == 2 and _options.LEVELS[self.level] != "random":
+            # A game too large for the computer is refused before anyone has moved.
+            self.board.game.winner()
+        self.screen.say(self.board.rules())
+        if self.humans:
+            self.screen.say('Type "hint" for advice, or "quit" to leave.')
+        if 0 < self.humans < self.players and not (
+            self._ask_first() if goes_first is None else goes_first
+        ):
+            self.people = range(2, self.humans + 2)
+        self._report()
+        while (seat := self.referee.turn) is not None:
+            if seat in self.people:
+                self._take_turn(seat)
+            else:
+                self.board.play(
+                    self.referee.computer_move(self.level, _options.seed_from(self.rng))
+                )
+            self._report()
+
+    def close(self) -> None:
+        if self.rows:
+            self.screen.say()
+            self.screen.table([("Turn", "Player", *self.board.columns, ""), *self.rows])
+        if winner := self.referee.winner:
+            name = self._name(winner)
+            style: Any = "good" if winner in self.people else "bad"
+            self.screen.say()
+            self.screen.say(f"{name} {'win' if name == 'You' else 'wins'}!", style)
+
+    def _name(self, seat: int) -> str:
+        if seat in self.people:
+            return "You" if self.humans == 1 else f"Player {self.screen.number(seat)}"
+        return (
+            "Computer"
+            if self.players - self.humans == 1
+            else f"Computer {self.screen.number(seat)}"
+        )
+
+    def _ask_first(self) -> bool:
+        while (answer := _ask("Do you want to go first? [y/n] ").rstrip(".!")) not in _YES | _NO:
+            self.screen.say("Type y or n.", "note")
+        return answer in _YES
+
+    def _take_turn(self, seat: int) -> None:
+        self.screen.say(self.board.position())
+        while True:
+            answer = _ask("Your move: " if self.humans == 1 else f"{self._name(seat)}, your move: ")
+            if answer in _HINT:
+                self.screen.say(self._hint(), "note")
+                continue
+            try:
+                return self.board.play_typed(answer)
+            except ValueError:
+                self.screen.say(f"Type {self.board.expected()}, or hint or quit.", "note")
+
+    def _hint(self) -> str:
+        try:
+            size, is_sure = self.referee.advice()
+        except _native.LimitError:
+            return "This game is too large for a hint."
+        move = self.board.suggestion(size)
+        if is_sure:
+            return f"Hint: {move}."
+        return f"No move is sure to succeed from here. Hint: {move}, and hope for a mistake."
+
+    def _report(self) -> None:
+        """Tell, and note for the table, the turns since the last report."""
+        for turn in map(Turn._make, self.referee.history(len(self.rows))):
+            name = self._name(turn.seat)
+            if turn.move:
+                self.screen.say(f"{name} {self.board.deed(turn)}.")
+            note = f"lost by {self._cause(turn)}" if turn.lost else ""
+            if note:
+                restart = "" if self.referee.winner else " A new round begins."
+                self.screen.say(f"{name} {note}.{restart}", "bad")
+            self.rows.append(
+                (self.screen.number(len(self.rows) + 1), name, *self.board.cells(turn), note)
+            )
+
+    def _cause(self, turn: Turn) -> str:
+        return {
+            "said_target": self.board.said_target,
+            "no_move": "having no legal move",
+            "last_move": "making the last move",
+            "miscall": "a call that skipped, repeated or had the wrong length",
+        }[turn.lost or ""]

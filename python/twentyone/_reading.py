@@ -1,0 +1,71 @@
+"""Numbers as people type them, at a prompt or on the command line."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from decimal import Decimal
+
+_DASHES = dict.fromkeys(map(ord, "\N{HYPHEN}\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}"), "-")
+_INVISIBLE = dict.fromkeys(map(ord, "\N{BYTE ORDER MARK}\N{ZERO WIDTH SPACE}"))
+_DECIMAL = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d{1,6})?|inf(inity)?)")
+_POWER = re.compile(r"(\d{1,20})(?:\*\*|\^)(\d{1,6})([+-]\d+)?")
+_THROUGH = re.compile(r"\s*(?:\.{2,3}=?|-|\bto\b)\s*")
+
+
+class UnreadableError(ValueError):
+    """The text is not what was asked for."""
+
+
+def clean(text: str) -> str:
+    """Return `text` in lower case, with plain characters and no space around it."""
+    # Superscripts would turn into digits, and 2² into 22.
+    plain = "".join(
+        c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text
+    )
+    return plain.translate(_DASHES | _INVISIBLE).strip().lower()
+
+
+def real(text: str) -> int | Decimal:
+    """Read 21, 16.5, 1e6, 1,000, 1_000, 2**63-1, 10^18, 0b101, 0x15 or inf, without rounding."""
+    plain = clean(text)
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+", plain):
+        plain = plain.replace(",", "")
+    plain = re.sub(r"(?<=\w)_(?=\w)", "", plain)
+    if power := _POWER.fullmatch(re.sub(r"\s*([*^+-])\s*", r"\1", plain)):
+        return int(int(power[1]) ** int(power[2]) + int(power[3] or 0))
+    if re.fullmatch(r"[+-]?0(b[01]+|o[0-7]+|x[0-9a-f]+)", plain):
+        return int(plain, 0)
+    if not _DECIMAL.fullmatch(plain):
+        raise UnreadableError(f"expected a number, but got {text.strip()!r}")
+    number = Decimal(plain)
+    return int(number) if number.is_finite() and number == number.to_integral() else number
+
+
+def whole(text: str, *, binary: bool = False) -> int:
+    """Read a whole number; with `binary`, in base 2."""
+    if binary:
+        if not re.fullmatch(r"\+?(0b)?[01]+(_[01]+)*", clean(text)):
+            raise UnreadableError(f"expected a number in base two, but got {text.strip()!r}")
+        return int(clean(text), 2)
+    number = real(text)
+    if not isinstance(number, int):
+        raise UnreadableError(f"expected a whole number, but got {text.strip()!r}")
+    return number
+
+
+def runs(text: str, *, binary: bool = False) -> list[range]:
+    """Read numbers and spans, such as "5 6 7", "(1, 2, 3)", "5-7", "5-6-7" or "1..3, 10"."""
+    plain = re.sub(r"\band\b|\bor\b|[\[\](){}]|!+$|(?<=\d)\.$", " ", clean(text))
+    found = []
+    for piece in re.split(r"[\s,;]+", _THROUGH.sub("~", plain)):
+        if "~" in (piece[:1], piece[-1:]):
+            raise UnreadableError(f"expected numbers from 0 up, but got {text.strip()!r}")
+        ends = [whole(end, binary=binary) for end in piece.split("~") if end]
+        if len(ends) == 2 and ends[0] > ends[1]:
+            raise UnreadableError(f"expected a span from low to high, but got {text.strip()!r}")
+        spans = [ends] if len(ends) == 2 else [[end, end] for end in ends]
+        found += [range(first, last + 1) for first, last in spans]
+    if not found:
+        raise UnreadableError(f"expected numbers, but got {text.strip()!r}")
+    return found

@@ -1,0 +1,42 @@
+"""The base of the immutable public classes."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+
+class Value:
+    """Immutable, and equal, hashed and pickled by the arguments that would make it again.
+
+    A pickle names the public class and its arguments alone, so it outlives any change inside.
+    """
+
+    __slots__ = ()
+
+    def _arguments(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _key(self) -> Any:
+        return tuple(self._arguments().values())
+
+    def _set(self, **attributes: Any) -> None:
+        for name, value in attributes.items():
+            object.__setattr__(self, name, value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"a {type(self).__name__} is immutable, so {name} cannot be set")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"a {type(self).__name__} is immutable, so {name} cannot be deleted")
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Value) and type(other) is type(self):
+            return other is self or bool(self._key() == other._key())
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self._arguments()), ()

@@ -1,0 +1,363 @@
+"""Game 21 and its variations: players take turns adding to a total, and may not pass the target."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
+
+import numpy as np
+
+from twentyone import _native, _options
+from twentyone import _typing as _t
+from twentyone._containers import apply as _apply
+from twentyone._value import Value as _Value
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+__all__ = ["CountingGame", "Match", "Turn", "winner"]
+
+# Evenly spaced moves stay a range when they are more than this.
+_MOST_SPELLED_OUT = 100
+
+
+class CountingGame(_Value):
+    """A game in which a move adds one of `moves` to the total, and may not pass `target`.
+
+    Parameters
+    ----------
+    target
+        A whole number from 0 to 2**63 - 1.
+    moves
+        Any finite collection of positive integers, or one of "odd", "even", "powers_of_two",
+        "squares" and "primes", for every such number up to the target.
+    rule
+        Who loses. "avoid": who says the target, or has no legal move. "reach": who has no legal
+        move, so that the last move wins. "misere": who makes the last move.
+    players
+        With more than two, `can_survive`, `losing_chances`, `start` and `play` apply.
+
+    Examples
+    --------
+    >>> game = CountingGame()
+    >>> game.winner(), game.safe_totals(), game.best_move(5)
+    (2, (4, 8, 12, 16, 20), 3)
+    """
+
+    __slots__ = ("_core", "_moves", "_rule")
+    _core: _native.Game
+    _moves: tuple[int, ...] | range | _t.MoveName
+    _rule: _t.Rule
+
+    def __init__(
+        self,
+        target: _t.Scalar = 21,
+        moves: _t.Moves = (1, 2, 3),
+        *,
+        rule: _t.Rule = "avoid",
+        players: int = 2,
+    ) -> None:
+        move_set, rule_index = (
+            _options.move_set(moves),
+            _options.choice("rule", rule, _options.RULES),
+        )
+        core = _native.Game(target, move_set, rule_index, players)
+        shown = _options.MOVE_NAMES[move_set] if isinstance(move_set, int) else core.moves
+        if isinstance(shown, range) and len(shown) <= _MOST_SPELLED_OUT:
+            self._set(_moves=tuple(shown))
+        else:
+            self._set(_moves=shown)
+        self._set(_core=core, _rule=_options.RULES[rule_index])
+
+    @property
+    def target(self) -> int:
+        """The total that nobody may pass."""
+        return self._core.target
+
+    @property
+    def moves(self) -> tuple[int, ...] | range | _t.MoveName:
+        """An ascending tuple, a range if they are many and evenly spaced, or their name."""
+        return self._moves
+
+    @property
+    def rule(self) -> _t.Rule:
+        """Who loses."""
+        return self._rule
+
+    @property
+    def players(self) -> int:
+        """How many play."""
+        return self._core.players
+
+    @overload
+    def winner(self, total: _t.Scalar = 0, *, threads: int | None = None) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def winner(self, total: _t.Plain, *, threads: int | None = None) -> _t.Winners: ...
+    @overload
+    def winner(self, total: _t.Values, *, threads: int | None = None) -> Any: ...
+    def winner(self, total: _t.Values = 0, *, threads: int | None = None) -> Any:
+        """Return 1 or 2: who wins under best play, with `total` said and player 1 to move."""
+        return _apply(self._winner, {"total": total}, np.int8, filler=0, threads=threads)
+
+    @overload
+    def grundy(self, total: _t.Scalar = 0, *, threads: int | None = None) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def grundy(self, total: _t.Plain, *, threads: int | None = None) -> _t.Integers: ...
+    @overload
+    def grundy(self, total: _t.Values, *, threads: int | None = None) -> Any: ...
+    def grundy(self, total: _t.Values = 0, *, threads: int | None = None) -> Any:
+        """Return the Sprague–Grundy value, which is 0 where the player to move loses.
+
+        Under "avoid" the target itself has the value 1. "misere" games have none.
+        """
+        return _apply(self._grundy, {"total": total}, np.int64, filler=0, threads=threads)
+
+    # Unlike the native methods, these pickle, as a Dask graph needs.
+    def _winner(self, totals: Any, threads: int | None) -> Any:
+        return self._core.winner(totals, threads=threads)
+
+    def _grundy(self, totals: Any, threads: int | None) -> Any:
+        return self._core.grundy(totals, threads=threads)
+
+    def legal_moves(self, total: _t.Scalar = 0) -> tuple[int, ...]:
+        """Return the moves that do not pass the target, ascending."""
+        return self._core.legal_moves(total)
+
+    def winning_moves(self, total: _t.Scalar = 0) -> tuple[int, ...]:
+        """Return the moves after which the other player loses, ascending."""
+        return self._core.winning_moves(total)
+
+    def best_move(self, total: _t.Scalar = 0) -> int | None:
+        """Return the largest winning move, or else the one that holds out longest.
+
+        It is None when no move is legal.
+        """
+        return self._core.best_move(total)
+
+    def safe_totals(self, first: int = 1, last: int | None = None) -> tuple[int, ...]:
+        """Return the totals from 1 up that win for who says them, within `first` to `last`."""
+        last = self.target if last is None else _native.whole_number("last", last, 0)
+        return self._core.safe_totals(_native.whole_number("first", first, 0), last)
+
+    def period(self) -> tuple[int, int]:
+        """Return the least (preperiod, length) of the winners, proven.
+
+        Both count heap sizes: the distance left to the target, less one under "avoid".
+
+        Examples
+        --------
+        >>> CountingGame(moves=(2, 4, 7), rule="reach").period()
+        (4, 3)
+        """
+        return self._core.period()
+
+    def grundy_period(self) -> tuple[int, int]:
+        """Return the least (preperiod, length) of the Grundy values by heap size, proven."""
+        return self._core.grundy_period()
+
+    def explain(self) -> str:
+        """Return the strategy in a few plain sentences."""
+        from twentyone._explain import explain
+
+        return explain(self)
+
+    def can_survive(self, seats: int | Iterable[int], total: _t.Scalar = 0) -> bool:
+        """Return whether this seat, or team of seats, can force the round's loss on someone else.
+
+        Seats are numbered from 1, and seat 1 is to move.
+
+        Examples
+        --------
+        >>> game = CountingGame(players=4)
+        >>> game.can_survive(1), game.can_survive({1, 2})
+        (False, True)
+        """
+        team: Any = seats if _options.is_collection(seats) else [seats]
+        return self._core.can_survive(list(_options.items("seats", team)), total)
+
+    @overload
+    def losing_chances(
+        self, total: _t.Scalar = 0, *, exact: Literal[False] = False
+    ) -> tuple[float, ...]: ...
+    @overload
+    def losing_chances(
+        self, total: _t.Scalar = 0, *, exact: Literal[True]
+    ) -> tuple[Fraction, ...]: ...
+    @overload
+    def losing_chances(self, total: _t.Scalar = 0, *, exact: bool) -> tuple[Any, ...]: ...
+    def losing_chances(self, total: _t.Scalar = 0, *, exact: bool = False) -> tuple[Any, ...]:
+        """Return each seat's chance of losing the round when all pick legal moves at random."""
+        return self._core.losing_chances(total, _options.flag("exact", exact))
+
+    def start(self) -> Match:
+        """Return a new match, with seat 1 to move."""
+        return Match(self)
+
+    def play(
+        self,
+        *,
+        humans: int = 1,
+        first: bool | None = None,
+        call: bool = False,
+        binary: bool = False,
+        level: _t.Level = "perfect",
+        seed: _t.Seed | None = None,
+    ) -> int | None:
+        """Play through `input` and `print`. Return the winning seat, or None if someone quits.
+
+        Parameters
+        ----------
+        humans
+            How many of the players are people. Computers take the other seats.
+        first
+            Whether the people move first, or after one computer. By default they are asked.
+        call
+            Type the numbers as they are said aloud, and not the amount to add.
+        binary
+            Show and read all numbers in base 2.
+        level
+            "perfect", "casual" (half its moves are random) or "random".
+        seed
+            Makes the computer's random moves repeatable.
+        """
+        from twentyone._play import CallingBoard, CountingBoard, Screen, run
+
+        board = CallingBoard if _options.flag("call", call) else CountingBoard
+        return run(board(self, Screen(binary)), humans, first, level, seed)
+
+    def _arguments(self) -> dict[str, Any]:
+        return {
+            "target": self.target,
+            "moves": self.moves,
+            "rule": self.rule,
+            "players": self.players,
+        }
+
+    def __repr__(self) -> str:
+        moves = self.moves
+        shown = (
+            reprlib.repr(moves)
+            if isinstance(moves, tuple) and len(moves) > _MOST_SPELLED_OUT
+            else repr(moves)
+        )
+        options = f"rule={self.rule!r}, players={self.players}"
+        return f"CountingGame(target={self.target}, moves={shown}, {options})"
+
+
+class Turn(NamedTuple):
+    """One entry of a match's history."""
+
+    seat: int
+    """Whose turn it was, from 1."""
+    move: int | None
+    """What they added, if anything."""
+    total: int
+    """The total after it."""
+    lost: Literal["said_target", "no_move", "last_move", "miscall"] | None
+    """Why it lost them the round, if it did."""
+
+
+class Match:
+    """The referee of one match of `game`.
+
+    A loser leaves, the count restarts at 0 with the next seat, and the last player left wins.
+    Under "reach" the last move wins the match at once.
+
+    Examples
+    --------
+    >>> match = CountingGame().start()
+    >>> match.add(3)
+    >>> match.call([4, 6])
+    >>> match.winner, match.history[-1]
+    (1, Turn(seat=2, move=None, total=3, lost='miscall'))
+    """
+
+    __slots__ = ("_core", "_game")
+
+    def __init__(self, game: CountingGame) -> None:
+        if not isinstance(game, CountingGame):
+            raise TypeError(f"game must be a CountingGame, but got {game!r}")
+        self._game = game
+        self._core = _native.Match(game._core)
+
+    @property
+    def game(self) -> CountingGame:
+        """The rules."""
+        return self._game
+
+    @property
+    def total(self) -> int:
+        """The last total said in this round."""
+        return self._core.total
+
+    @property
+    def turn(self) -> int | None:
+        """The seat to move, from 1; None once the match is over."""
+        return self._core.turn
+
+    @property
+    def alive(self) -> tuple[int, ...]:
+        """The seats that are still in."""
+        return tuple(self._core.alive)
+
+    @property
+    def history(self) -> tuple[Turn, ...]:
+        """Every turn so far."""
+        return tuple(map(Turn._make, self._core.history(0)))
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that won; None until the match is over."""
+        return self._core.winner
+
+    def add(self, move: _t.Scalar) -> None:
+        """Add `move` to the total. An illegal one is a `ValueError`, and changes nothing."""
+        self._core.add(move)
+
+    def call(self, numbers: Iterable[_t.Scalar]) -> None:
+        """Say `numbers` aloud. A call that skips, repeats or runs too far loses the round."""
+        if not _options.is_collection(numbers):
+            raise TypeError(f"numbers must be a collection, such as [5, 6, 7], but got {numbers!r}")
+        whole = partial(_native.whole_number, "numbers", least=-(2**63))
+        if isinstance(numbers, range) and numbers.step == 1 and numbers:
+            self._core.call([(whole(numbers[0]), whole(numbers[-1]))])
+        else:
+            self._core.call([(n, n) for n in map(whole, _options.items("numbers", numbers))])
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Match):
+            return (self.game, self.history) == (other.game, other.history)
+        return NotImplemented
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The state is what the players did: each move, or None for a miscall.
+        acts = [turn.move for turn in self.history if turn.move or turn.lost == "miscall"]
+        return Match, (self.game,), acts
+
+    def __setstate__(self, acts: list[int | None]) -> None:
+        for move in acts:
+            if move is None:
+                self.call([self.total])
+            else:
+                self.add(move)
+
+    def __repr__(self) -> str:
+        state = f"seat {self.winner} won" if self.winner else f"seat {self.turn} to move"
+        return f"<Match of {self.game!r}: total {self.total}, {state}>"
+
+
+@_t.typed_as[_t.IntervalWinnerFunction]()
+def winner(
+    target: _t.Values, max_move: _t.Values, *, rule: _t.Rule = "avoid", threads: int | None = None
+) -> Any:
+    """Return 1 or 2: who wins when a move adds 1 to `max_move`. The arguments broadcast.
+
+    Examples
+    --------
+    >>> winner([20, 21, 22], 3)
+    array([1, 2, 1], dtype=int8)
+    """
+    kernel = partial(_native.interval_winner, _options.choice("rule", rule, _options.RULES))
+    return _apply(kernel, {"target": target, "max_move": max_move}, np.int8, threads=threads)

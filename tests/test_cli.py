@@ -1,0 +1,94 @@
+"""The commands that answer."""
+
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+from support import run_command
+from twentyone import __version__
+from twentyone._cli import main
+
+
+@pytest.fixture
+def cli(capsys):
+    digits = sys.get_int_max_str_digits()
+    yield lambda line: (main(shlex.split(line)), *capsys.readouterr())
+    sys.set_int_max_str_digits(digits)
+
+
+@pytest.fixture
+def facts(cli):
+    return lambda line: json.loads(cli(f"{line} --json")[1])
+
+
+def test_both_entry_points():
+    assert run_command("new21", "21", "17", "10") == (0, "0.7327777870686081\n", "")
+    module = subprocess.check_output([sys.executable, "-m", "twentyone", "--version"], text=True)
+    assert module == f"twentyone {__version__}\n"
+
+
+def test_new21(cli, facts):
+    assert cli("new21 6 1 10 --exact")[1] == "3/5\n"
+    assert cli("new21 -inf 16.5 1e1 --stat SF")[1] == "1.0\n"
+    assert cli("new21 2**63-1 9,223,372,036,854,775,807 1")[1] == "1.0\n"
+    assert facts("new21 6 1 10 --exact") == {
+        "n": 6,
+        "k": 1,
+        "max_pts": 10,
+        "start": 0,
+        "cdf": "3/5",
+    }
+    assert len(cli("new21 10000 10000 10 --exact")[1]) > 19_000
+
+
+def test_solve(cli, facts):
+    assert "Go second" in cli("solve")[1]
+    answer = facts("solve --total 5")
+    assert (answer["winner"], answer["best_move"], answer["winning_moves"]) == (1, 3, [3])
+    assert answer["safe_totals"] == [4, 8, 12, 16, 20]
+    assert facts("solve --target 10^18 --moves 1..1e12")["safe_totals"] is None
+    assert facts("solve --moves 'Powers of two' --rule Misère")["winner"] == 1
+    assert facts("solve --players 4")["can_survive"] == []
+
+
+@pytest.mark.parametrize(
+    "moves", ["1,2,3", "1, 2, 3", "'1 2 3'", "1..3", "1-3", "'(3,2,1)'", "1,0b10-3", "' 1,2,3,\r'"]
+)
+def test_ways_to_type_moves(facts, moves):
+    assert facts(f"solve --moves {moves}")["moves"] == [1, 2, 3]
+
+
+def test_bits(cli, facts):
+    assert cli("bits 8")[1] == "Player 1 wins: the number has 1 set bit.\n"
+    assert facts("bits 0b101") == {"n": 5, "set_bits": 2, "winner": 2}
+    assert facts("bits 2**300-1 --moves 1,2")["winner"] == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "required"),
+        ("poker", "invalid choice"),
+        ("new21 21 17", "max_pts"),
+        ("new21 21 17 0", "max_pts must be a whole number from 1"),
+        ("new21 21 seventeen 10", "argument k: expected a number, but got 'seventeen'"),
+        ("new21 1,5 17 10", "argument n: expected a number"),
+        ("new21 1e9 1e9 10 --exact", "limited to"),
+        ("solve --moves 0,1", "moves must be a whole number from 1"),
+        ("solve --moves -1", "argument --moves"),
+        ("solve --moves cubes", "moves must be one of"),
+        ("solve --total 22", "total must be a whole number from 0 to 21"),
+        ("play --humans 3", "humans must be at most players"),
+        ("play --first --second", "not allowed with"),
+        ("play --target 1e18 --moves 1,1e17", "no period shows"),
+        ("bits -1", "n must be a whole number from 0"),
+        ("bits 2.5", "expected a whole number"),
+        ("bits 2²", "expected a number"),
+    ],
+)
+def test_bad_input_is_one_line_and_status_2(cli, line, message):
+    status, out, errors = cli(line)
+    assert (status, out, errors.count("\n")) == (2, "", 1)
+    assert message in errors

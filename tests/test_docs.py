@@ -1,0 +1,53 @@
+"""Every code block of the README and the docs runs, and prints what it shows."""
+
+import doctest
+import re
+import shlex
+
+import pytest
+from support import ROOT, run_command
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PROMPT = re.compile(r"(?m)(\[y/n\] |move: )(.*\n)")
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [p for p in PAGES if blocks(p, language)], ids=lambda p: p.name
+    )
+
+
+@pages_with("python")
+def test_python_blocks(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names, runner = (
+        {},
+        doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS),
+    )
+    for block in blocks(page, "python"):
+        if block.startswith(">>>"):
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+            assert runner.run(test, clear_globs=False).failed == 0
+            names = test.globs
+        else:
+            defined = set(names)
+            exec(block, names)
+            for name in names.keys() - defined:
+                if name.startswith("test_"):
+                    names[name]()
+
+
+@pages_with("console")
+def test_console_blocks(page):
+    for session in re.split(r"(?m)^\$ twentyone", "".join(blocks(page, "console")))[1:]:
+        line, shown = session.split("\n", 1)
+        typed = "".join(answer for _, answer in PROMPT.findall(shown))
+        assert run_command(*shlex.split(line), typed=typed.encode()) == (
+            0,
+            PROMPT.sub(r"\1", shown),
+            "",
+        )

@@ -1,0 +1,155 @@
+"""Whole games: through `input`, through pipes, and on a terminal."""
+
+import io
+import os
+import re
+
+import pexpect
+import pytest
+from support import COMMAND, run_command
+from twentyone import CountingGame, bits
+
+
+@pytest.fixture
+def play(monkeypatch, capsys):
+    def run(function, *lines, **options):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        return function(**options), capsys.readouterr().out
+
+    return run
+
+
+def test_a_person_who_knows_the_trick_wins(play):
+    winner, out = play(CountingGame().play, "maybe", " N ", *["3"] * 5)
+    assert winner == 2
+    assert "Type y or n." in out
+    assert "The total is 17. You may add 1, 2 or 3." in out
+    assert re.search(r"\n11 +Computer +1 +21 +lost by saying the target\n\nYou win!\n$", out)
+
+
+@pytest.mark.parametrize(
+    "typed", ["2", " 2 ", "+2", "2.0", "2.", "0b10", "02", "2\r", "\N{FULLWIDTH DIGIT TWO}"]
+)
+def test_ways_to_type_an_amount(play, typed):
+    assert "You added 2, making 2." in play(CountingGame().play, typed, first=True)[1]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "1 2 3",
+        "1,2,3",
+        "1, 2, 3",
+        "1-3",
+        "1 - 3",
+        "1..3",
+        "1-2-3",
+        "1–3",
+        "[1, 2, 3]",
+        "1, 2 and 3!",
+        "1 to 3",
+        "1;2;3\r",
+    ],
+)
+def test_ways_to_type_a_call(play, typed):
+    assert "You said 1 2 3." in play(CountingGame().play, typed, first=True, call=True)[1]
+
+
+@pytest.mark.parametrize("call", [False, True])
+@pytest.mark.parametrize("typed", ["", "two", "1 x", "1.5", "-1", "3-1", "1-", ",", "\x00"])
+def test_unreadable_text_is_never_a_loss(play, typed, call):
+    winner, out = play(CountingGame().play, typed, "1", first=True, call=call)
+    assert winner is None
+    assert out.count(", or hint or quit.") == 1
+    assert re.search(r"\n1 +You +1 +1\n", out)
+
+
+def test_nobody_may_pass_the_target(play):
+    winner, out = play(CountingGame(2, rule="reach").play, "3", "4", "2", first=True)
+    assert (winner, out.count("Type the amount to add (1 or 2)")) == (1, 2)
+
+
+def test_a_miscall_loses_the_round_and_the_rest_play_on(play):
+    winner, out = play(CountingGame(players=3).play, "1 3", first=True, call=True)
+    assert winner == 3
+    assert "You lost by a call that skipped" in out
+    assert out.endswith("Computer 3 wins!\n")
+
+
+def test_people_alone_and_computers_alone(play):
+    winner, out = play(CountingGame(4).play, "3", "1", humans=2)
+    assert (winner, "Player 2, your move" in out, "go first" in out) == (1, True, False)
+    assert play(CountingGame(31).play, humans=0)[0] == 1
+
+
+def test_hint_and_quit(play):
+    winner, out = play(CountingGame(31).play, "HINT", "1", "?", "Quit", first=True)
+    assert winner is None
+    assert "Hint: add 2." in out
+    assert "No move is sure" in out
+
+
+def test_binary_shows_and_reads_base_two(play):
+    winner, out = play(CountingGame().play, "3", *["11"] * 4, "0b11", first=False, binary=True)
+    assert winner == 2
+    assert "You added 11, making 10100." in out
+    assert not re.search("[2-9]", out)
+
+
+@pytest.mark.parametrize("level", ["casual", "random"])
+def test_lower_levels_are_beatable_and_repeatable(play, level):
+    games = [play(CountingGame().play, humans=0, level=level, seed=seed) for seed in range(30)]
+    assert {winner for winner, _ in games} == {1, 2}
+    assert play(CountingGame().play, humans=0, level=level, seed=7) == games[7]
+
+
+def test_the_bit_game(play):
+    winner, out = play(bits.play, "4", "3", "0b1000", "hint", "2", n=11, first=True)
+    assert winner == 1
+    assert "The number is 11 (0b1011). You may clear 1, 2 or 8." in out
+    assert out.count("Type the value of what to clear") == 2
+    assert "Computer cleared 1, leaving 2." in out
+    assert "Hint: clear 2." in out
+    assert play(bits.play, "4 + 1", n=5, moves=(1, 2), first=True)[0] == 1
+    assert play(bits.play, n=0, first=True)[0] == 2
+
+
+def test_a_game_through_pipes_with_windows_line_ends():
+    status, out, errors = run_command("play", typed=b"\xef\xbb\xbfN\r\n\xff\r\n" + b"3\r\n" * 5)
+    assert (status, errors) == (0, "")
+    assert out.endswith("You win!\n")
+    assert "\x1b" not in out
+
+
+def test_the_end_of_input_leaves_quietly():
+    status, out, errors = run_command("bits", "0b111", "--play", "--first", typed=b"1\n")
+    assert (status, errors, "Game stopped." in out) == (0, "", True)
+
+
+def terminal(*arguments, **environment):
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | environment
+    return pexpect.spawn(COMMAND, list(arguments), env=environment, encoding="utf-8", timeout=60)
+
+
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_a_whole_game_on_a_terminal(no_color, coloured):
+    with terminal("play", "--call", NO_COLOR=no_color) as game:
+        game.expect("go first")
+        game.sendline("n")
+        while game.expect([r"The total is (\d+).*move: ", pexpect.EOF]) == 0:
+            total = int(game.match[1])
+            game.sendline(f"{total + 1}-{total + 4 - total % 4}")
+        assert "You win!" in game.before
+        assert ("\x1b[" in game.before) == coloured
+    assert game.exitstatus == 0
+
+
+@pytest.mark.parametrize("key", ["c", "d"])
+def test_control_keys_leave_without_a_traceback(key):
+    with terminal("bits", "7", "--play", "--first") as game:
+        game.expect("Your move: ")
+        game.sendcontrol(key)
+        game.expect(pexpect.EOF)
+        assert "Game stopped." in game.before
+        assert "Traceback" not in game.before
+    assert game.exitstatus == 0
