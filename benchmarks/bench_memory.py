@@ -1,5 +1,6 @@
 """The peak memory of a call beyond its output, each in a fresh process."""
 
+import inspect
 import subprocess
 import sys
 
@@ -14,21 +15,28 @@ CALLS = {
 }
 
 
-def peak_growth(call, setup=""):
-    """Bytes by which `call` raises the peak resident size, and the bytes of its result."""
-    code = f"""
-import resource, sys
-import numpy as np
-from twentyone import *
-{setup}
-def peak():
+def peak_bytes():
+    """The most memory that this process has held."""
+    # Inside the function, so that its source runs alone.
+    import resource
+    import sys
+    from pathlib import Path
+
     if sys.platform != "linux":
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     # There, getrusage also counts the parent's peak.
-    return 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-before = peak()
+    return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+
+
+def peak_growth(call):
+    """Bytes by which `call` raises the peak of a fresh process, and the bytes of its result."""
+    code = f"""
+import numpy as np
+from twentyone import *
+{inspect.getsource(peak_bytes)}
+before = peak_bytes()
 result = {call}
-print(peak() - before, getattr(result, "nbytes", 0))
+print(peak_bytes() - before, getattr(result, "nbytes", 0))
 """
     return map(int, subprocess.check_output([sys.executable, "-c", code]).split())
 

@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 from twentyone import _native
@@ -10,6 +13,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+os.environ["MPLBACKEND"] = "agg"
 
 
 @pytest.fixture(params=_native.instruction_sets())
@@ -17,3 +21,10 @@ def instruction_set(request):
     _native.select_instruction_set(request.param)
     yield request.param
     _native.select_instruction_set(_native.instruction_sets()[0])
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from twentyone import _words
+from twentyone import _html, _words
 from twentyone._native import LimitError
 from twentyone._words import FEW
 from twentyone.counting import CountingGame
@@ -95,4 +95,45 @@ def _for_more(game: CountingGame) -> list[str]:
         "since a player who is safe either way may choose who loses.",
         alone,
         f"If all move at random, {luck}.",
+    ]
+
+
+def as_html(game: CountingGame) -> str:
+    """Return the explanation over a short table of the strategy."""
+    try:
+        rows = _strategy_rows(game) if game.players == 2 else _seat_rows(game)
+    except LimitError:
+        rows = []
+    return _html.table(explain(game), rows)
+
+
+def _strategy_rows(game: CountingGame) -> list[list[str | _html.Cell]]:
+    """Return the first and the last totals; fewer of them, the more digits they have."""
+    ends = max(4, 32 // max(2, len(str(game.target))))
+    totals: list[int | None] = [*range(min(game.target, 24) + 1)]
+    if game.target > 24:
+        totals = [*range(5), None, *range(game.target - ends + 1, game.target + 1)]
+    rows: list[list[str | _html.Cell]] = [["Total said"], ["Safe to say"], ["Winning reply"]]
+    for total in totals:
+        if total is None:
+            texts, is_safe = [_html.GAP] * 3, False
+        else:
+            is_safe = game.winner(total) == 2
+            reply = None if is_safe else game.best_move(total)
+            texts = [str(total), "✓" * is_safe, f"+{reply}" if reply else ""]
+        for row, text in zip(rows, texts, strict=True):
+            row.append(_html.Cell(text, is_safe))
+    return rows
+
+
+def _seat_rows(game: CountingGame) -> list[list[str | _html.Cell]]:
+    seats, more = range(1, min(game.players, 12) + 1), [_html.GAP] * (game.players > 12)
+    return [
+        ["Seat", *map(str, seats), *more],
+        [
+            "Can survive alone",
+            *("yes" if game.can_survive(seat) else "no" for seat in seats),
+            *more,
+        ],
+        ["Loses at random", *(f"{chance:.1%}" for chance in game.losing_chances()[:12]), *more],
     ]

@@ -10,6 +10,9 @@ import numpy as np
 
 from twentyone import _native
 
+# The native module knows each of these by its position.
+CHANCES = ("cdf", "sf", "pmf")
+MOMENTS = ("mean", "var", "std", "expected_draws")
 RULES = ("avoid", "reach", "misere")
 LEVELS = ("perfect", "casual", "random")
 MOVE_NAMES = ("odd", "even", "powers_of_two", "squares", "primes")

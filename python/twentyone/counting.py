@@ -227,6 +227,11 @@ class CountingGame(_Value):
         board = CallingBoard if _options.flag("call", call) else CountingBoard
         return run(board(self, Screen(binary)), humans, first, level, seed)
 
+    def _repr_html_(self) -> str:
+        from twentyone._explain import as_html
+
+        return as_html(self)
+
     def _arguments(self) -> dict[str, Any]:
         return {
             "target": self.target,

@@ -24,18 +24,24 @@ threads
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from twentyone import _native, _options
+from twentyone import _native, _options, _sweeps
 from twentyone import _typing as _t
 from twentyone._containers import apply as _apply
-from twentyone._containers import as_native as _as_native
 from twentyone._native import new21_scalar_chance as _scalar_chance
+from twentyone._progress import Progress as _Progress
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    import xarray
 
 __all__ = [
     "cdf",
+    "dataset",
     "expected_draws",
     "isf",
     "mean",
@@ -48,8 +54,6 @@ __all__ = [
     "var",
 ]
 
-# The native module knows a statistic by its position.
-_CHANCES = ("cdf", "sf", "pmf")
 _CDF, _SF, _PMF = range(3)
 _MEAN, _VAR, _STD, _EXPECTED_DRAWS = range(4)
 _PPF, _ISF = range(2)
@@ -287,16 +291,50 @@ def sweep(
     """Return `stat` for every combination of the arguments.
 
     The result has one axis for each of `n`, `k`, `max_pts` and `start` that is not a scalar, in
-    that order.
+    that order. A progress bar appears in a terminal or a notebook once the work has lasted a
+    second; `progress` forces it on or off.
 
     Examples
     --------
     >>> sweep(n=21, k=range(22), max_pts=[6, 10, 13]).shape
     (22, 3)
     """
-    chance = _options.choice("stat", stat, _CHANCES)
-    axes = map(_as_native, ("n", "k", "max_pts", "start"), (n, k, max_pts, start))
-    return np.asarray(_native.new21_sweep(chance, *axes, threads=threads))
+    chance, axes = (
+        _options.choice("stat", stat, _options.CHANCES),
+        _sweeps.Axes(n, k, max_pts, start),
+    )
+    with _Progress(progress, axes.cells) as bar:
+        cells: _t.Floats = axes.sweep(chance, bar, threads)
+    return cells
+
+
+def dataset(
+    n: _t.Values,
+    k: _t.Values,
+    max_pts: _t.Values,
+    *,
+    stats: str | Iterable[str] = ("cdf",),
+    start: _t.Values = 0,
+    chunks: Any = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> xarray.Dataset:
+    """Return `sweep` as an `xarray.Dataset`, with a variable for each of `stats`.
+
+    `stats` may also name "mean", "var", "std" and "expected_draws", which have no dimension `n`.
+    With `chunks` ("auto", a size, a size for each dimension, or a dict of them) the variables are
+    lazy Dask arrays, with exactly the values of the plain sweep.
+
+    Examples
+    --------
+    >>> games = dataset(21, range(15, 19), [6, 10], stats=["cdf", "mean"])
+    >>> float(games["cdf"].sel(k=17, max_pts=10))
+    0.7327777870686081
+    """
+    games: xarray.Dataset = _sweeps.dataset(
+        _sweeps.Axes(n, k, max_pts, start), stats, chunks, progress, threads
+    )
+    return games
 
 
 def _chance(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from twentyone import new21
+from twentyone import _options, new21
 from twentyone._cli._common import answer, command, one_of, real, whole
 
 
@@ -16,7 +16,7 @@ def register(commands: Any) -> None:
     parser.add_argument("max_pts", type=whole, help="a draw is from 1 to this")
     parser.add_argument("--start", type=whole, default=0, help="the total before the first draw")
     parser.add_argument(
-        "--stat", **one_of("stat", new21._CHANCES), help="at most, above or exactly n"
+        "--stat", **one_of("stat", _options.CHANCES), help="at most, above or exactly n"
     )
     parser.add_argument("--exact", action="store_true", help="give a fraction")
 

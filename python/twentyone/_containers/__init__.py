@@ -1,13 +1,35 @@
-"""The one place where a vectorised function meets its caller's containers."""
+"""The one place where a vectorised function meets its caller's containers.
+
+Each adapter unwraps its library's objects, runs the `Call`, and wraps the result. An adapter is
+imported when one of its containers turns up, so its library is loaded by then.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import importlib
+import sys
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
-from twentyone._containers._plain import as_native
+import numpy as np
 
-__all__ = ["apply", "as_native"]
+from twentyone._containers._call import Call
+from twentyone._containers._plain import NATIVE, as_native
+
+__all__ = ["apply", "as_plain"]
+
+# Outermost first: an xarray object may hold a Dask array, whose chunks may be masked.
+_ADAPTERS = {
+    "xarray": ("xarray", ("DataArray", "Dataset", "Variable")),
+    "dask": ("dask.array", ("Array",)),
+    "polars": ("polars", ("Series", "Expr")),
+    "pandas": (
+        "pandas",
+        ("Series", "DataFrame", "Index", "api.extensions.ExtensionArray", "api.typing.NAType"),
+    ),
+    "masked": ("numpy.ma", ("MaskedArray",)),
+}
 
 
 def apply(
@@ -17,5 +39,53 @@ def apply(
     filler: int = 1,
     **options: Any,
 ) -> Any:
-    """Call a native `kernel` on the `arguments`."""
-    return kernel(*(as_native(name, value) for name, value in arguments.items()), **options)
+    """Call a native `kernel` on the `arguments`, and give the result their kind of container.
+
+    `dtype` is that of the result, and `filler` a valid value to compute with in place of a missing
+    one. The `options` go to the kernel, which must pickle.
+    """
+    if NATIVE.issuperset(map(type, arguments.values())):
+        return kernel(*arguments.values(), **options)
+    return dispatch(
+        Call(kernel, tuple(arguments), np.dtype(dtype), filler, options), list(arguments.values())
+    )
+
+
+def dispatch(call: Call, values: Sequence[Any]) -> Any:
+    """Hand the call to the adapter of its outermost container."""
+    libraries = [_library(value) for value in values]
+    values = [
+        v if library else as_native(name, v)
+        for name, v, library in zip(call.names, values, libraries, strict=True)
+    ]
+    present = [library for library in _ADAPTERS if library in libraries]
+    if not present:
+        return call.run(values)
+    for inner in {"pandas", "polars"}.intersection(present[1:]):
+        outer_name, inner_name = (call.names[libraries.index(each)] for each in (present[0], inner))
+        raise TypeError(
+            f"{outer_name} comes from {present[0]} and {inner_name} from {inner}, which do not align: convert one"
+        )
+    return _adapter(present[0]).apply(call, values)
+
+
+def as_plain(name: str, value: Any) -> Any:
+    """Return a number, a range or an array, without labels and with NaN for what is missing."""
+    library = _library(value)
+    if library in (None, "xarray", "dask"):
+        return as_native(name, value)
+    numbers, gaps = _adapter(library).split(name, value)
+    return numbers if gaps is None else np.where(gaps, np.nan, np.asarray(numbers, object))
+
+
+def _library(value: Any) -> str | None:
+    if type(value) not in NATIVE and type(value) is not list:
+        for library, (module_name, classes) in _ADAPTERS.items():
+            module = sys.modules.get(module_name)
+            if module and isinstance(value, tuple(attrgetter(name)(module) for name in classes)):
+                return library
+    return None
+
+
+def _adapter(library: str | None) -> Any:
+    return importlib.import_module(f"{__name__}._{library}")

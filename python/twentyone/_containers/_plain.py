@@ -9,7 +9,7 @@ import numpy as np
 # What the native module reads as it is.
 NATIVE = frozenset({int, float, range, np.ndarray})
 
-_EXACT_IN_FLOATS = 2.0**53
+EXACT_IN_FLOATS = 2.0**53
 
 
 def as_native(name: str, value: Any) -> Any:
@@ -20,13 +20,22 @@ def as_native(name: str, value: Any) -> Any:
         array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
-    if isinstance(value, list | tuple) and _may_have_changed(array):
-        return np.array(value, dtype=object)
+    if isinstance(value, list | tuple):
+        return np.array(value, dtype=object) if _may_have_changed(array) else array
+    # An Arrow array with a null, or a table of mixed columns, turns its integers into floats.
+    if (
+        array.dtype == np.float64
+        and str(getattr(value, "dtype", "")) != "float64"
+        and _may_have_changed(array)
+    ):
+        raise TypeError(
+            f"{name} is a {type(value).__name__}, whose numbers may be rounded on the way to NumPy: pass an array or a Series"
+        )
     return array
 
 
 def _may_have_changed(array: np.ndarray[Any, Any]) -> bool:
     """Whether NumPy may have rounded integers, or made text of numbers, to find a common type."""
     if array.dtype == np.float64:
-        return bool((np.isfinite(array) & (np.abs(array) >= _EXACT_IN_FLOATS)).any())
+        return bool((np.isfinite(array) & (np.abs(array) >= EXACT_IN_FLOATS)).any())
     return array.dtype.kind in "USc"

@@ -1,0 +1,57 @@
+"""Dask arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from twentyone._containers import dispatch
+from twentyone._containers._call import Call, shape_of
+from twentyone._extras import require
+
+da = require("dask.array", "a Dask array")
+
+
+def apply(call: Call, values: Sequence[Any]) -> Any:
+    """Map the call over the chunks."""
+    call.check_known(values, da.Array, "a Dask array")
+    places = [at for at, v in enumerate(values) if isinstance(v, da.Array) or shape_of(v)]
+    arrays = [_lazy(values[at]) for at in places]
+    if (shape := call.options.get("shape")) is not None:
+        call.require_shape(values, tuple(shape), "size")
+        arrays = [da.broadcast_to(array, tuple(shape)) for array in arrays]
+
+    axes = tuple(range(max(array.ndim for array in arrays)))
+    indexed = [item for array in arrays for item in (array, axes[len(axes) - array.ndim :])]
+    try:
+        chunks, arrays = da.unify_chunks(*indexed, warn=False)
+    except ValueError as error:
+        shapes = ", ".join(f"{call.names[at]} {shape_of(values[at])}" for at in places)
+        raise ValueError(f"these shapes do not broadcast together: {shapes}") from error
+
+    # Dask runs the chunks side by side, so more threads would only compete.
+    call = call.with_options(shape=None, threads=call.options.get("threads") or 1)
+    fixed = [None if at in places else value for at, value in enumerate(values)]
+    is_masked = any(isinstance(getattr(v, "_meta", v), np.ma.MaskedArray) for v in values)
+    return da.map_blocks(
+        partial(_compute_chunk, call, fixed, places),
+        *arrays,
+        chunks=[chunks[axis] for axis in axes],
+        meta=(np.ma if is_masked else np).empty((0,) * len(axes), call.dtype),
+        token="twentyone",
+    )
+
+
+def _lazy(value: Any) -> Any:
+    return value if isinstance(value, da.Array) else da.from_array(np.asanyarray(value), chunks=-1)
+
+
+def _compute_chunk(
+    call: Call, fixed: list[Any], places: list[int], *chunks: Any, block_id: tuple[int, ...] = ()
+) -> Any:
+    by_place = dict(zip(places, chunks, strict=True))
+    values = [by_place.get(at, value) for at, value in enumerate(fixed)]
+    return np.asanyarray(dispatch(call.for_part(*block_id), values), call.dtype)

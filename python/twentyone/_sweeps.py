@@ -1,0 +1,136 @@
+"""New 21 over every combination of its arguments: as an array, or labelled and perhaps lazy."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from twentyone import _native, _options
+from twentyone._containers import as_plain
+from twentyone._extras import require
+from twentyone._options import CHANCES, MOMENTS
+from twentyone._progress import Progress
+
+
+class Axes:
+    """The arguments of a sweep, as plain values."""
+
+    def __init__(self, n: Any, k: Any, max_pts: Any, start: Any) -> None:
+        given = {"n": n, "k": k, "max_pts": max_pts, "start": start}
+        self.values = {name: as_plain(name, value) for name, value in given.items()}
+        self.lengths = {
+            # `len` overflows for a huge range, which the native module refuses in better words.
+            name: max(0, -((value.start - value.stop) // value.step))
+            if isinstance(value, range)
+            else len(value)
+            for name, value in self.values.items()
+            if isinstance(value, range) or getattr(value, "ndim", 0)
+        }
+        self.cells = math.prod(self.lengths.values())
+
+    def sweep(self, stat: int, progress: Progress, threads: int | None) -> Any:
+        """Return the whole sweep of one chance."""
+        try:
+            cells = _native.new21_sweep(
+                stat, *self.values.values(), threads=threads, progress=progress
+            )
+        except MemoryError as error:
+            advice = "new21.dataset(..., chunks='auto') computes such a sweep piece by piece"
+            raise MemoryError(f"{error}; {advice}") from None
+        progress.finish_part(self.cells)
+        return np.asarray(cells)
+
+
+def dataset(axes: Axes, stats: Any, chunks: Any, progress: bool | None, threads: int | None) -> Any:
+    """Return a variable for each of `stats`, on Dask if there are `chunks`."""
+    from twentyone import new21
+
+    xr = require("xarray", "new21.dataset")
+    known = CHANCES + MOMENTS
+    asked = _options.items("stats", stats) if _options.is_collection(stats) else [stats]
+    names = list(dict.fromkeys(known[_options.choice("stats", stat, known)] for stat in asked))
+    if not names:
+        raise ValueError("stats must name at least one statistic, but it is empty")
+    _native.new21_sweep_uses_tables(0, *axes.values.values())
+
+    arrays = {name: _coordinate(value) for name, value in axes.values.items()}
+    data = arrays if chunks is None else arrays | _chunked(arrays, axes.lengths, chunks)
+    k, max_pts, start = (
+        xr.Variable([name][: data[name].ndim], data[name]) for name in list(data)[1:]
+    )
+    variables = {}
+    cells = axes.cells * sum(name in CHANCES for name in names)
+    with Progress(progress if chunks is None else False, cells) as bar:
+        for name in names:
+            if name in MOMENTS:
+                variables[name] = getattr(new21, name)(k, max_pts, start=start, threads=threads)
+            elif chunks is None:
+                variables[name] = (
+                    list(axes.lengths),
+                    axes.sweep(CHANCES.index(name), bar, threads),
+                )
+            else:
+                variables[name] = (
+                    list(axes.lengths),
+                    _lazy(axes, data, CHANCES.index(name), threads),
+                )
+    # A fixed start is no column of a tidy table.
+    attributes = {} if "start" in axes.lengths else {"start": arrays.pop("start").item()}
+    return xr.Dataset(variables, arrays, attributes)
+
+
+def _coordinate(value: Any) -> Any:
+    if isinstance(value, range) and max(abs(value.start), abs(value.stop), abs(value.step)) < 2**62:
+        return value.start + value.step * np.arange(len(value))
+    return np.asarray(as_plain("", list(value)) if isinstance(value, range) else value)
+
+
+def _chunked(arrays: dict[str, Any], lengths: dict[str, int], chunks: Any) -> dict[str, Any]:
+    """Return each axis as a Dask array."""
+    da = require("dask.array", "chunks=")
+    if isinstance(chunks, Mapping):
+        for name in chunks:
+            _options.choice("the keys of chunks", name, list(arrays))
+        chunks = [chunks.get(name, -1) for name in lengths]
+    sizes = list(chunks) if _options.is_collection(chunks) else [chunks] * len(lengths)
+    if len(sizes) != len(lengths):
+        raise ValueError(f"chunks must have a size for each of {list(lengths)}, but got {chunks!r}")
+    try:
+        cuts = da.core.normalize_chunks(
+            tuple(map(_chunk_size, sizes)), tuple(lengths.values()), dtype=float
+        )
+    except ValueError as error:
+        raise ValueError(f"chunks cannot be {chunks!r}: {error}") from None
+    return {
+        name: da.from_array(arrays[name], (cut,)) for name, cut in zip(lengths, cuts, strict=True)
+    }
+
+
+def _chunk_size(size: Any) -> Any:
+    if size is None or isinstance(size, str | tuple) or size == -1:
+        return size
+    return _native.whole_number("chunks", size, 1)
+
+
+def _lazy(axes: Axes, data: dict[str, Any], stat: int, threads: int | None) -> Any:
+    da = require("dask.array", "chunks=")
+    # Every chunk takes the method of the whole sweep, and so has its bits.
+    tables = _native.new21_sweep_uses_tables(stat, *axes.values.values())
+    indexed = [
+        item
+        for name, value in data.items()
+        for item in (value, (name,) if name in axes.lengths else None)
+    ]
+    compute = partial(_sweep_chunk, stat, tables, 1 if threads is None else threads)
+    meta = np.empty((0,) * len(axes.lengths))
+    return da.blockwise(
+        compute, tuple(axes.lengths), *indexed, meta=meta, token=CHANCES[stat], align_arrays=False
+    )
+
+
+def _sweep_chunk(stat: int, tables: bool, threads: int, *axes: Any) -> Any:
+    return np.asarray(_native.new21_sweep(stat, *axes, tables=tables, threads=threads))

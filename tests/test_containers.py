@@ -1,0 +1,282 @@
+"""pandas, polars, xarray, Dask and masked arrays, with the real libraries."""
+
+import pickle
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import xarray as xr
+from pandas.testing import assert_frame_equal, assert_index_equal, assert_series_equal
+from twentyone import CountingGame, bits, counting, new21
+
+NAN = np.nan
+NUMBERS = np.array([3, 9, 1, 20, 12])
+FUNCTIONS = {
+    "cdf n": partial(new21.cdf, k=8, max_pts=[6, 7, 8, 9, 10]),
+    "sf k": partial(new21.sf, 12, max_pts=range(6, 11)),
+    "pmf max_pts": partial(new21.pmf, np.full(5, 9), 8),
+    "cdf start": lambda start: new21.cdf(21, 17, 10, start=start),
+    "exact": partial(new21.cdf, 12, 8, exact=True),
+    "ppf": partial(new21.ppf, 0.5, 17),
+    "isf": partial(new21.isf, 0.1, max_pts=6),
+    "mean": partial(new21.mean, 17),
+    "var": partial(new21.var, 17),
+    "std": partial(new21.std, 17),
+    "expected_draws": partial(new21.expected_draws, 17),
+    "rvs": partial(new21.rvs, max_pts=1),
+    "bits.winner": bits.winner,
+    "counting.winner": partial(counting.winner, 21),
+    "game.winner": CountingGame().winner,
+    "game.grundy": CountingGame().grundy,
+}
+CONTAINERS = {
+    "Series": lambda x: pd.Series(x, list("abcde")),
+    "nullable": lambda x: pd.Series(x, dtype="UInt8"),
+    "arrow": lambda x: pd.Series(x, dtype="int64[pyarrow]"),
+    "categorical": lambda x: pd.Series(x, dtype="category"),
+    "Index": pd.Index,
+    "DataFrame": lambda x: pd.DataFrame([x, x]),
+    "polars": pl.Series,
+    "DataArray": lambda x: xr.DataArray(x, dims="x"),
+    "lazy DataArray": lambda x: xr.DataArray(x, dims="x").chunk(2),
+    "dask": lambda x: da.from_array(x, 2),
+    "masked": np.ma.MaskedArray,
+}
+WITH_A_GAP = {
+    "nullable": lambda x: pd.Series(x, dtype="Int64"),
+    "arrow": lambda x: pd.Series(x, dtype="uint8[pyarrow]"),
+    "object": lambda x: pd.Series(x, dtype=object),
+    "float": lambda x: pd.Series(x, dtype=float),
+    "categorical": lambda x: pd.Series(x, dtype="category"),
+    "Index": lambda x: pd.Index(x, dtype="Int16"),
+    "polars": pl.Series,
+    "masked": lambda x: np.ma.masked_equal([value or -7 for value in x], -7),
+    "masked dask": lambda x: da.from_array(np.ma.masked_equal([value or -7 for value in x], -7), 2),
+}
+
+each_function = pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
+
+
+@each_function
+@pytest.mark.parametrize("wrap", CONTAINERS.values(), ids=CONTAINERS)
+def test_the_same_kind_comes_out(function, wrap):
+    container, expected = wrap(NUMBERS), function(NUMBERS)
+    result = function(container)
+    assert type(result) is type(container)
+    assert getattr(result, "chunks", None) == getattr(container, "chunks", None)
+    values = np.asarray(result.to_list() if isinstance(result, pl.Series) else result)
+    assert (values == expected).all()
+
+
+@each_function
+@pytest.mark.parametrize("wrap", WITH_A_GAP.values(), ids=WITH_A_GAP)
+def test_a_missing_value_stays_missing(function, wrap):
+    result = function(wrap([3, None, 1, 20, 12]))
+    result = result.compute() if isinstance(result, da.Array) else result
+    got = result.to_list() if isinstance(result, pl.Series) else result.tolist()
+    assert pd.isna(got.pop(1))
+    assert got == np.delete(function(NUMBERS), 1).tolist()
+
+
+@each_function
+def test_expressions_in_eager_and_lazy_frames(function):
+    frame, expression = pl.DataFrame({"x": NUMBERS}), function(pl.col("x"))
+    assert frame.select(expression)["x"].to_list() == function(NUMBERS).tolist()
+    lazy = frame.lazy().with_columns(y=expression)
+    assert lazy.collect_schema()["y"] == lazy.collect()["y"].dtype
+
+
+def test_known_values():
+    winners = bits.winner(pd.Series([2**53 + 1, None], dtype="Int64"))
+    assert_series_equal(winners, pd.Series([2, None], dtype="Int8"))
+    assert new21.cdf(pl.Series([2, 2]), pl.Series([2, None]), 2).to_list() == [0.75, None]
+    empty = new21.cdf(xr.DataArray(np.empty((0, 0), int)), 17, 10)
+    assert (empty.shape, empty.dtype) == ((0, 0), np.float64)
+
+
+class TestPandas:
+    @pytest.mark.parametrize(
+        "indexes",
+        [
+            ("abc", "abc", "abc"),
+            ("cba", "abd", "eb"),
+            ("aab", "ab", "ba"),
+            ("", "ab", "b"),
+            ("ba", "ba", "abc"),
+        ],
+    )
+    def test_series_align_as_in_arithmetic(self, indexes):
+        n, k, w = (
+            pd.Series(np.arange(len(i)) + low, pd.Index(list(i), str))
+            for i, low in zip(indexes, (20, 16, 8), strict=True)
+        )
+        zero = 0 * n + 0 * k + 0 * w
+        aligned = (n + 0 * k + 0 * w, 0 * n + k + 0 * w, 0 * n + 0 * k + w)
+        expected = pd.Series(new21.cdf(*(s.to_numpy() for s in aligned)), zero.index)
+        assert_series_equal(new21.cdf(n, k, w), expected)
+
+    def test_alignment_passes_no_integer_through_a_float(self):
+        target = pd.Series([2**53 + 1, 2**53 + 2], ["a", "b"])
+        winners = counting.winner(target, pd.Series([1, 1], ["a", "c"]))
+        assert_series_equal(winners, pd.Series([2, None, None], list("abc"), "Int8"))
+
+    def test_frames_align_on_both_axes_and_series_meet_columns(self):
+        n = pd.DataFrame({"x": [20, 21], "y": [22.0, 23.0]}, ["a", "b"])
+        k = pd.DataFrame({"y": [17, 18], "z": [1, 2]}, ["b", "c"])
+        w = pd.Series({"y": 10, "x": 6})
+        result = new21.cdf(n, k, w)
+        assert_frame_equal(result.isna(), (n + k + w).isna())
+        assert result.loc["b", "y"] == new21.cdf(23, 17, 10)
+
+    def test_mixed_columns_keep_every_bit(self):
+        frame = pd.DataFrame(
+            {
+                "i": [2**53 + 1],
+                "f": [1.0],
+                "u": np.array([2**64 - 1], "u8"),
+                "gap": pd.array([None], "Int8"),
+            }
+        )
+        assert bits.winner(frame).iloc[0].tolist() == [2, 1, 2, pd.NA]
+
+    @pytest.mark.parametrize(
+        ("given", "floats", "integers"),
+        [
+            ("int32", "float64", "int8"),
+            ("Int64", "Float64", "Int8"),
+            ("float32[pyarrow]", "double[pyarrow]", "int8[pyarrow]"),
+        ],
+    )
+    def test_the_storage_is_kept(self, given, floats, integers):
+        series = pd.Series([3, 4], dtype=given, name="x")
+        assert (new21.mean(series, 6).dtype, bits.winner(series).dtype) == (floats, integers)
+        assert new21.mean(series.to_frame(), 6).dtypes.tolist() == [floats]
+
+    def test_names_and_lone_values(self):
+        x, y = pd.Series([1], name="x"), pd.Series([1], name="y")
+        assert (new21.mean(x, x).name, new21.mean(x, y).name) == ("x", None)
+        assert_index_equal(
+            bits.winner(pd.RangeIndex(2, name="i")), pd.Index([2, 1], "int8", name="i")
+        )
+        assert new21.mean(pd.NA, 6) is pd.NA
+        assert bits.winner(pd.array([1, None])).tolist() == [1, pd.NA]
+
+
+class TestPolars:
+    def test_several_columns_and_streaming(self):
+        frame = pl.DataFrame({"n": [21, 20, None] * 100_000, "k": [17, None, 3] * 100_000})
+        query = frame.lazy().with_columns(p=new21.cdf(pl.col("n"), pl.col("k"), pl.lit(10)))
+        expected = [new21.cdf(21, 17, 10), None, None] * 100_000
+        assert (
+            query.collect()["p"].to_list()
+            == query.collect(engine="streaming")["p"].to_list()
+            == expected
+        )
+
+    def test_what_lies_under_a_null_is_not_checked(self):
+        hidden = pl.Series([-5, 6]).set(pl.Series([True, False]), None)
+        assert new21.mean(1, hidden).to_list() == [None, 3.5]
+
+    def test_wide_and_odd_dtypes(self):
+        assert bits.winner(pl.Series([2**100 + 1, None], dtype=pl.Int128)).to_list() == [2, None]
+        assert bits.winner(pl.Series([2**63 + 1, None], dtype=pl.UInt64)).to_list() == [2, None]
+        assert bits.winner(pl.Series([True, None])).to_list() == [1, None]
+        assert bits.winner(pl.Series([None])).to_list() == [None]
+        assert new21.cdf(pl.Series([Decimal("6.5")]), 1, 10, exact=True).to_list() == [
+            Fraction(3, 5)
+        ]
+
+    def test_nan_is_null_only_where_it_must_be(self):
+        assert new21.cdf(pl.Series([NAN]), 1, 10).is_nan().to_list() == [True]
+        assert new21.ppf(pl.Series([NAN]), 1, 10).to_list() == [None]
+
+    def test_groups_get_their_own_samples(self):
+        frame = pl.DataFrame({"group": [0, 1] * 50, "k": 10**9})
+        samples = frame.select(new21.rvs(pl.col("k"), 10**9, rng=0).over("group"))
+        assert samples["k"].n_unique() == 100
+
+
+class TestXarrayAndDask:
+    def test_dimensions_broadcast_by_name_and_labels_intersect(self):
+        k = xr.DataArray(
+            [15, 16, 17], {"k": ("k", [15, 16, 17], {"units": "points"})}, attrs={"a": 1}
+        )
+        result = new21.cdf(k.sel(k=[17, 16]) + 4, k, xr.DataArray([6, 10], dims="die"))
+        assert result.sizes == {"k": 2, "die": 2}
+        assert result.sel(k=17)[1] == new21.cdf(21, 17, 10)
+        assert (result.attrs, result.k.attrs, k.attrs) == ({}, {"units": "points"}, {"a": 1})
+
+    def test_datasets_and_single_values(self):
+        means = new21.mean(1, xr.Dataset({"a": ("x", [6]), "b": 4}))
+        xr.testing.assert_identical(means, xr.Dataset({"a": ("x", [3.5]), "b": 2.5}))
+        assert bits.winner(xr.DataArray(8)).dtype == np.int8
+
+    def test_nothing_is_computed_until_asked(self):
+        def fail(block):
+            raise AssertionError
+
+        lazy = new21.ppf(0.5, da.ones(10, chunks=5).map_blocks(fail, meta=np.empty(0)), 10)
+        assert (lazy.dtype, lazy.chunks) == (np.int64, ((5, 5),))
+
+    def test_chunks_broadcast_and_graphs_pickle(self):
+        n, k = np.arange(30)[:, None], np.arange(20)
+        lazy = new21.cdf(da.from_array(n, 7), da.from_array(k, 6), k + 1)
+        assert (lazy.compute() == new21.cdf(n, k, k + 1)).all()
+        winners = CountingGame(29).winner(da.from_array(n, 7))
+        assert (pickle.loads(pickle.dumps(winners)).compute() == CountingGame(29).winner(n)).all()
+
+    def test_each_chunk_has_its_own_samples(self):
+        k = da.full(100, 10**12, chunks=10)
+        samples = new21.rvs(k, 10**12, size=(2, 100), rng=1).compute()
+        assert len(np.unique(samples)) == 200
+        assert (samples == new21.rvs(k, 10**12, size=(2, 100), rng=1).compute()).all()
+
+
+def test_containers_as_the_axes_of_a_sweep():
+    expected = new21.sweep([21, NAN], [NAN, 17], [6, 10])
+    axes = pd.Series([21, None], dtype="Int64"), np.ma.masked_less([-1, 17], 0), pl.Series([6, 10])
+    np.testing.assert_array_equal(new21.sweep(*axes), expected)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (
+            lambda: new21.mean(1, pd.Series([6, 0], dtype="Int8")),
+            ValueError,
+            "max_pts .* 0 at index 1",
+        ),
+        (lambda: new21.mean(pd.Series(["1", None]), 6), TypeError, "k must be"),
+        (lambda: new21.mean(pl.Series(["1"]), 6), TypeError, "k must hold real numbers"),
+        (
+            lambda: new21.mean(pd.DataFrame({"a": [1], "b": pd.to_datetime([0])}), 6),
+            TypeError,
+            "k must be",
+        ),
+        (
+            lambda: new21.mean(pd.Series([1, 2]), [[6], [8]]),
+            ValueError,
+            r"max_pts has shape \(2, 1\)",
+        ),
+        (lambda: new21.mean(pl.Series([1, 2]), [6, 7, 8]), ValueError, r"max_pts has shape \(3,\)"),
+        (lambda: new21.mean(xr.DataArray([1, 2]), [[6], [8]]), ValueError, "max_pts has shape"),
+        (lambda: new21.rvs(pd.Series([1, 2]), 6, size=(3, 2)), ValueError, "size has shape"),
+        (lambda: new21.mean(pd.Series([1]), pl.Series([6])), TypeError, "do not align"),
+        (lambda: new21.ppf(xr.DataArray([NAN]), 1, 6), ValueError, "q .* NaN"),
+        (lambda: new21.mean(da.ones(3), [6, 6, 0]), ValueError, "max_pts .* at index 2"),
+        (lambda: new21.mean(da.ones(3), [6, 6]), ValueError, "do not broadcast"),
+        (lambda: new21.mean(pl.col("k"), 0), ValueError, "max_pts must be"),
+        (lambda: new21.mean(pl.col("k"), None), TypeError, "max_pts must be"),
+        (lambda: new21.cdf(da.ones(3), 1, 6, out=np.empty(3)), TypeError, "out cannot be filled"),
+        (lambda: bits.winner(pa.array([2**53 + 1, None])), TypeError, "may be rounded"),
+    ],
+)
+def test_refusals(call, error, message):
+    with pytest.raises(error, match=message):
+        call()
