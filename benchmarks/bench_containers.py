@@ -15,7 +15,7 @@ from twentyone import new21
 
 
 def import_seconds():
-    code = "import numpy, time; t = time.perf_counter(); import twentyone; print(time.perf_counter() - t)"
+    code = "import numpy; from time import time; t = time(); import twentyone; print(time() - t)"
     return min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(7))
 
 

@@ -54,15 +54,34 @@ def test_solve(cli, facts):
 
 
 @pytest.mark.parametrize(
-    "moves", ["1,2,3", "1, 2, 3", "'1 2 3'", "1..3", "1-3", "'(3,2,1)'", "1,0b10-3", "' 1,2,3,\r'"]
+    "moves", ["1,2,3", "1, 2, 3", "'1 2 3'", "1 2 3", "1..3", "1-3", "'(3,2,1)'", "1,0b10-3", "' 1,2,3,\r'"]
 )
 def test_ways_to_type_moves(facts, moves):
     assert facts(f"solve --moves {moves}")["moves"] == [1, 2, 3]
 
 
+def test_solve_tells_whose_move_it_is(cli, facts):
+    assert "player 2 wins. Player 1 holds out longest" in cli("solve --total 20")[1]
+    assert "From the start: Take turns" in cli("solve --total 5")[1]
+    assert facts("solve --players 200")["can_survive"] is None
+
+
+def test_race(cli, facts):
+    assert facts("race d6 --at-least 20 --bust-on 1 --exact")["p_bust"] == "9440899/15116544"
+    assert facts("race d2 + 1 --above 1")["total"] == {"2": 0.5, "3": 0.5}
+    assert "\n21     0.14" in cli("race 2d6 --at-least 21")[1]
+
+
+def test_dealer(cli, facts):
+    assert facts("dealer --decks 1 --peek --exact")["any"]["bust"] == "6117719913/20531541100"
+    assert list(facts("dealer --up a --removed K, q, 10 --decks 1")) == ["A"]
+    assert len(cli("dealer --decks 6 --hit-soft-17")[1].splitlines()) == 12
+
+
 def test_bits(cli, facts):
     assert cli("bits 8")[1] == "Player 1 wins: the number has 1 set bit.\n"
     assert facts("bits 0b101") == {"n": 5, "set_bits": 2, "winner": 2}
+    assert facts("bits --moves 1, 2 7")["winner"] == 2
     assert facts("bits 2**300-1 --moves 1,2")["winner"] == 2
 
 
@@ -83,6 +102,13 @@ def test_bits(cli, facts):
         ("play --humans 3", "humans must be at most players"),
         ("play --first --second", "not allowed with"),
         ("play --target 1e18 --moves 1,1e17", "no period shows"),
+        ("solve --moves 1..1,500", "is ambiguous"),
+        ("new21 1e999999 17 10", "expected a number"),
+        ("bits 1011 --binary", "write it as 0b1011"),
+        ("play --humans 2 --second", "needs a computer"),
+        ("race 4d6kh3 --at-least 9", "at character 4"),
+        ("race d6", "--at-least --above is required"),
+        ("dealer --decks 1 --removed A,A,A,A,A", "the shoe holds 4"),
         ("bits -1", "n must be a whole number from 0"),
         ("bits 2.5", "expected a whole number"),
         ("bits 2²", "expected a number"),

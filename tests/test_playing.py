@@ -28,7 +28,7 @@ def test_a_person_who_knows_the_trick_wins(play):
 
 
 @pytest.mark.parametrize(
-    "typed", ["2", " 2 ", "+2", "2.0", "2.", "0b10", "02", "2\r", "\N{FULLWIDTH DIGIT TWO}"]
+    "typed", ["2", " 2 ", "+2", "Add 2", "2.0", "2.", "0b10", "02", "2\r", "\N{FULLWIDTH DIGIT TWO}"]
 )
 def test_ways_to_type_an_amount(play, typed):
     assert "You added 2, making 2." in play(CountingGame().play, typed, first=True)[1]
@@ -72,7 +72,7 @@ def test_nobody_may_pass_the_target(play):
 def test_a_miscall_loses_the_round_and_the_rest_play_on(play):
     winner, out = play(CountingGame(players=3).play, "1 3", first=True, call=True)
     assert winner == 3
-    assert "You lost by a call that skipped" in out
+    assert "had to count on from 1, by 1, 2 or 3, without a slip.\nYou lost by a wrong call" in out
     assert out.endswith("Computer 3 wins!\n")
 
 

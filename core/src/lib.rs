@@ -3,6 +3,7 @@
 
 mod array;
 pub mod bits;
+pub mod blackjack;
 pub mod counting;
 mod error;
 mod fraction;
@@ -10,6 +11,7 @@ mod monitor;
 pub mod new21;
 mod parallel;
 mod parameter;
+pub mod race;
 mod real;
 mod renewal;
 pub mod simd;

@@ -70,6 +70,11 @@ impl<'a> Parameter<'a> {
         self.check(value).map(|()| value.floor() as i64)
     }
 
+    /// `n` as a total, unless it lies between two where only a whole number can be hit.
+    pub(crate) fn total(self, n: Real) -> Option<i128> {
+        (n.is_whole() || self.domain != Domain::Point).then_some(n.floor())
+    }
+
     #[cold]
     fn refusal(self, value: Real) -> Error {
         let too_high = value.ceil() > MAX_TOTAL.into();

@@ -5,10 +5,11 @@ use pyo3::types::{PyInt, PyRange, PyTuple};
 use twentyone_core::counting::{self, Game, Moves, Named, Period, Rule};
 use twentyone_core::{Monitor, Real, place};
 
+use crate::answers::Answer;
 use crate::arguments::Argument;
 use crate::errors::{OrRaise, wrong_kind};
 use crate::execution::detached;
-use crate::numbers::{fraction, real, try_real, whole_number};
+use crate::numbers::{real, try_real, whole_number};
 use crate::output::Destination;
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -187,7 +188,7 @@ impl PyGame {
         let chances = detached(py, |monitor| self.0.exact_losing_chances(total, &monitor))?;
         PyTuple::new(
             py,
-            chances.iter().map(|chance| fraction(py, chance)).collect::<PyResult<Vec<_>>>()?,
+            chances.into_iter().map(|chance| chance.to_python(py)).collect::<PyResult<Vec<_>>>()?,
         )
     }
 }

@@ -1,6 +1,10 @@
 //! `twentyone._native`: converts arguments, calls the core once, and translates its error.
 
+mod answers;
 mod arguments;
+mod blackjack;
+mod law;
+mod race;
 mod bits;
 mod counting;
 mod errors;
@@ -20,6 +24,12 @@ mod _native {
 
     #[pymodule_export]
     use crate::bits::{bits_lowest, bits_number, bits_successors, bits_winner};
+    #[pymodule_export]
+    use crate::blackjack::{card_value, dealer_tables};
+    #[pymodule_export]
+    use crate::law::PyLaw;
+    #[pymodule_export]
+    use crate::race::{PyDistribution, PyRace, PyRules, best_thresholds};
     #[pymodule_export]
     use crate::counting::{PyGame, interval_winner};
     #[pymodule_export]

@@ -13,7 +13,7 @@ use crate::output::Destination;
 type Any<'py> = Bound<'py, PyAny>;
 
 // Python names a statistic by its position here, which is quicker to read than a string.
-const CHANCES: [Chance; 3] = [Chance::Cdf, Chance::Sf, Chance::Pmf];
+pub(crate) const CHANCES: [Chance; 3] = [Chance::Cdf, Chance::Sf, Chance::Pmf];
 const MOMENTS: [Moment; 4] = [Moment::Mean, Moment::Var, Moment::Std, Moment::ExpectedDraws];
 const QUANTILES: [Quantile; 2] = [Quantile::Ppf, Quantile::Isf];
 

@@ -1,6 +1,5 @@
-//! Single numbers, between Python and the core.
+//! Single numbers, from Python to the core.
 
-use num_rational::BigRational;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyInt, PyType};
@@ -75,27 +74,4 @@ pub(crate) fn real(name: &str, value: &Bound<PyAny>) -> PyResult<Real> {
 #[pyfunction]
 pub(crate) fn whole_number(name: &str, value: &Bound<PyAny>, least: i64) -> PyResult<i64> {
     twentyone_core::whole_number(name, real(name, value)?, least).or_raise()
-}
-
-/// A fraction in lowest terms. `Fraction` copies the parts of a `numbers.Rational` as they are,
-/// where it would spend quadratic time on the gcd of two integers.
-#[pyclass(frozen, get_all, module = "twentyone._native")]
-struct LowestTerms {
-    numerator: Py<PyInt>,
-    denominator: Py<PyInt>,
-}
-
-pub(crate) fn fraction<'py>(py: Python<'py>, value: &BigRational) -> PyResult<Bound<'py, PyAny>> {
-    static FRACTION: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let fraction = FRACTION.get_or_try_init(py, || {
-        let rational = py.import("numbers")?.getattr("Rational")?;
-        rational.call_method1("register", (py.get_type::<LowestTerms>(),))?;
-        py.import("fractions")?.getattr("Fraction").map(Bound::unbind)
-    })?;
-    let parts = LowestTerms {
-        numerator: value.numer().into_pyobject(py)?.unbind(),
-        denominator: value.denom().into_pyobject(py)?.unbind(),
-    };
-    py.check_signals()?;
-    fraction.bind(py).call1((parts,))
 }

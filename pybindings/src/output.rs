@@ -1,6 +1,5 @@
 //! Where a vectorised call writes: a new array, or the caller's `out`.
 
-use num_rational::BigRational;
 use numpy::{Element, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -12,7 +11,7 @@ use crate::arguments::{Argument, common_shape, data};
 use crate::errors::wrong_kind;
 use crate::execution::{detached, threads, with_progress};
 use crate::memory;
-use crate::numbers::fraction;
+use crate::answers::Answer;
 
 /// The options that vectorised calls share.
 #[derive(Default)]
@@ -62,11 +61,11 @@ impl<'a, 'py> Destination<'a, 'py> {
     }
 
     /// The fractions that `compute` gives for a shape, as one `Fraction` or an object array.
-    pub(crate) fn fractions(
+    pub(crate) fn fractions<A: Answer>(
         self,
         py: Python<'py>,
         arguments: &[&Argument],
-        compute: impl FnOnce(&[usize], &Monitor) -> twentyone_core::Result<Vec<BigRational>> + Send,
+        compute: impl FnOnce(&[usize], &Monitor) -> twentyone_core::Result<Vec<A>> + Send,
     ) -> PyResult<Bound<'py, PyAny>> {
         threads(self.threads)?;
         let (out, shape) = self.resolve::<Py<PyAny>>(arguments)?;
@@ -74,7 +73,8 @@ impl<'a, 'py> Destination<'a, 'py> {
         let array = empty(&numpy::dtype::<Py<PyAny>>(py), &shape, &[])?;
         let cells = array.call_method0("ravel")?;
         for (cell, answer) in answers.into_iter().enumerate() {
-            cells.set_item(cell, fraction(py, &answer)?)?;
+            cells.set_item(cell, answer.to_python(py)?)?;
+            py.check_signals()?;
         }
         deliver(array, out)
     }

@@ -1,9 +1,10 @@
 """Exact answers for games that race to a total."""
 
-from twentyone import bits, counting, new21, plot
+from twentyone import bits, blackjack, counting, new21, plot
+from twentyone._dice import BestStop, Deck, Distribution, Race, best_stop, draw_until
 from twentyone._native import VERSION as _VERSION
 from twentyone._native import LimitError
 from twentyone.counting import CountingGame
 
-__all__ = ["CountingGame", "LimitError", "bits", "counting", "new21", "plot"]
+__all__ = ["BestStop", "CountingGame", "Deck", "Distribution", "LimitError", "Race", "best_stop", "bits", "blackjack", "counting", "draw_until", "new21", "plot"]
 __version__ = _VERSION

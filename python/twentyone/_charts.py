@@ -28,7 +28,8 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 3.8)) -> Axes:
         pyplot = require("matplotlib.pyplot", "plotting")
         new: Axes = pyplot.subplots(figsize=size, layout="constrained")[1]
         return new
-    if not isinstance(ax, require("matplotlib.axes", "plotting").Axes):
+    kind: type[Axes] = require("matplotlib.axes", "plotting").Axes
+    if not isinstance(ax, kind):
         raise TypeError(f"ax must be matplotlib Axes, but got {type(ax).__name__}")
     return ax
 
@@ -53,22 +54,27 @@ def counted_from(label: str, zero: int) -> str:
 
 
 def distribution(
-    ax: Axes, values: Any, pmf: Callable[[list[int]], Any], label: str, shade_up_to: Any = None
+    ax: Axes, values: Any, pmf: Callable[[list[int]], Any], label: str, is_shaded: Callable[[int], bool] = lambda _: True
 ) -> None:
-    """Draw the chances of ascending `values`; with `shade_up_to`, the rest are faint."""
+    """Draw the chances of ascending `values`; those that are not shaded are faint."""
     as_bars = len(values) <= _MOST_BARS
-    if not as_bars and isinstance(values, range):
+    if is_sampled := not as_bars and isinstance(values, range):
         picks = {index * (len(values) - 1) // _CURVE_POINTS for index in range(_CURVE_POINTS + 1)}
         values = [values[index] for index in sorted(picks)]
     values = list(values)
     zero = origin(values[0], values[-1])
     x, chances = np.array([float(value - zero) for value in values]), np.asarray(pmf(values), float)
-    shaded = np.array([shade_up_to is None or value <= shade_up_to for value in values])
+    shaded = np.array([is_shaded(value) for value in values])
     if as_bars:
         ax.bar(x, chances, 0.8 * min(np.diff(x), default=1), color=np.where(shaded, STRONG, FAINT))
         whole_ticks(ax.xaxis)
     else:
+        # A curve would bridge the values that cannot happen.
+        has_holes = not is_sampled and np.diff(x).max() > np.diff(x).min()
         for part, colour in ((np.ones_like(shaded), FAINT), (shaded, STRONG)):
-            ax.fill_between(x[part], chances[part], step="mid", color=colour, linewidth=0)
+            if has_holes:
+                ax.vlines(x[part], 0, chances[part], color=colour)
+            else:
+                ax.fill_between(x[part], chances[part], step="mid", color=colour, linewidth=0)
     ax.set(xlabel=counted_from(label, zero), ylabel="probability", ylim=(0, None))
     ax.spines[["top", "right"]].set_visible(False)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from twentyone import _html, _words
 from twentyone._native import LimitError
 from twentyone._words import FEW
@@ -25,16 +27,19 @@ def _for_two(game: CountingGame) -> list[str]:
     if opening is None:
         return [f"So the {'first' if goes_first else 'second'} player wins without a move."]
     advice = f"Go first, and open by adding {opening}." if goes_first else "Go second."
-    safe = game._core.last_safe_totals(FEW + 1)
+    # Totals that the moves' common divisor rules out would only confuse.
+    unit = math.gcd(*game._core.preview_moves(0, 1000)[0])
+    safe = [t for t in game._core.last_safe_totals((FEW + 1) * min(unit, 1000)) if t % unit == 0]
     if not safe:
-        return [advice, "Every opening move loses."]
-    end = {
-        "avoid": f"say {game.target}" if game.legal_moves(safe[0]) else "stop, with no legal move",
-        "reach": "stop, with no legal move",
-        "misere": "make the last move",
-    }[game.rule]
-    why = f"Work back from {safe[0]}: once you have said it, the other player must {end}."
-    return [advice, *_method(game, safe, why)]
+        return [advice, *["Every opening move loses."] * (not goes_first)]
+    if not game._core.preview_moves(safe[0], 0)[2]:
+        end = "you have won"
+    elif game.rule == "avoid":
+        end = f"the other player must say {game.target}"
+    else:
+        end = "the other player must make the last move"
+    why = f"Work back from {safe[0]}: once you have said it, {end}."
+    return [advice, *_method(game, safe[: FEW + 1], why)]
 
 
 def _method(game: CountingGame, safe: list[int], why: str) -> list[str]:
@@ -43,24 +48,19 @@ def _method(game: CountingGame, safe: list[int], why: str) -> list[str]:
         return [f"The one safe total is {safe[0]}.", why]
     pattern, gap = game._core.pattern(), safe[0] - safe[1]
     if pattern != (0, gap):
-        return [_uneven(safe, pattern), why, _WHY_UNEVEN]
+        return [_uneven(safe, pattern), why, _WHY_SAFE]
 
     totals = range(safe[0] % gap or gap, safe[0] + 1, gap)
     kind = f"multiples of {gap}" if safe[0] % gap == 0 else f"totals {gap} apart"
     say = f"Say {kind}: {_words.listing(totals[:FEW], safe[0], len(totals), 'and')}."
     _, largest, count = game._core.preview_moves(0, 0)
-    if largest == count == gap - 1:
-        reply = f"add the rest of {gap}, so {safe[1]} gives you {safe[0]}"
-    else:
-        reply = "you can get to a later safe total, and they never can"
-    return [
-        say,
-        why,
-        f"From a safe total, whatever they add, {reply}, and so on back to the start.",
-    ]
+    if largest != count or count != gap - 1:
+        return [say, why, _WHY_SAFE]
+    reply = f"add enough to make {gap}, so {safe[1]} gives you {safe[0]}"
+    return [say, why, f"From a safe total, whatever they add, {reply}, and so on back to the start."]
 
 
-_WHY_UNEVEN = (
+_WHY_SAFE = (
     "A total is safe when no move leads from it to a safe one. "
     "So once you are on one, the other player must step off, and you can step back on."
 )
@@ -73,8 +73,8 @@ def _uneven(safe: list[int], pattern: tuple[int, int] | None) -> str:
     repeats = ""
     if pattern and 2 * pattern[1] + pattern[0] <= safe[0]:
         whose = "Away from the end their" if pattern[0] else "Their"
-        repeats = f"{whose} pattern repeats every {pattern[1]}. "
-    return f"Say safe totals, of which the last are {ending}. {repeats}safe_totals() lists them."
+        repeats = f" {whose} pattern repeats every {pattern[1]}."
+    return f"Say safe totals, of which the last are {ending}.{repeats}"
 
 
 def _for_more(game: CountingGame) -> list[str]:

@@ -76,9 +76,13 @@ def items(name: str, collection: Iterable[Any]) -> tuple[Any, ...]:
     return taken
 
 
+def one_or_more(name: str, value: Any) -> list[Any]:
+    """Return the items of a collection, or a single value as a list."""
+    return list(items(name, value)) if is_collection(value) else [value]
+
+
 def shape_from(size: Any) -> list[int] | None:
     """Read `size` as NumPy's samplers do."""
     if size is None:
         return None
-    lengths = items("size", size) if is_collection(size) else [size]
-    return [_native.whole_number("size", length, 0) for length in lengths]
+    return [_native.whole_number("size", length, 0) for length in one_or_more("size", size)]

@@ -8,8 +8,8 @@ from decimal import Decimal
 
 _DASHES = dict.fromkeys(map(ord, "\N{HYPHEN}\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}"), "-")
 _INVISIBLE = dict.fromkeys(map(ord, "\N{BYTE ORDER MARK}\N{ZERO WIDTH SPACE}"))
-_DECIMAL = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d{1,6})?|inf(inity)?)")
-_POWER = re.compile(r"(\d{1,20})(?:\*\*|\^)(\d{1,6})([+-]\d+)?")
+_DECIMAL = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?|inf(inity)?)")
+_POWER = re.compile(r"(\d{1,20})(?:\*\*|\^)(\d{1,4})([+-]\d+)?")
 _THROUGH = re.compile(r"\s*(?:\.{2,3}=?|-|\bto\b)\s*")
 
 
@@ -57,6 +57,9 @@ def whole(text: str, *, binary: bool = False) -> int:
 def runs(text: str, *, binary: bool = False) -> list[range]:
     """Read numbers and spans, such as "5 6 7", "(1, 2, 3)", "5-7", "5-6-7" or "1..3, 10"."""
     plain = re.sub(r"\band\b|\bor\b|[\[\](){}]|!+$|(?<=\d)\.$", " ", clean(text))
+    if re.search(r"\d,\d{3}\b", plain) and (_THROUGH.search(plain) or ",0" in plain) and not binary:
+        cause = "a comma may part two numbers or group digits: write 1500 or 1, 500"
+        raise UnreadableError(f"{text.strip()!r} is ambiguous, since {cause}")
     found = []
     for piece in re.split(r"[\s,;]+", _THROUGH.sub("~", plain)):
         if "~" in (piece[:1], piece[-1:]):

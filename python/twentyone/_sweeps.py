@@ -28,7 +28,7 @@ class Axes:
             if isinstance(value, range)
             else len(value)
             for name, value in self.values.items()
-            if isinstance(value, range) or getattr(value, "ndim", 0)
+            if isinstance(value, range) or np.ndim(value) > 0
         }
         self.cells = math.prod(self.lengths.values())
 
@@ -51,7 +51,7 @@ def dataset(axes: Axes, stats: Any, chunks: Any, progress: bool | None, threads:
 
     xr = require("xarray", "new21.dataset")
     known = CHANCES + MOMENTS
-    asked = _options.items("stats", stats) if _options.is_collection(stats) else [stats]
+    asked = _options.one_or_more("stats", stats)
     names = list(dict.fromkeys(known[_options.choice("stats", stat, known)] for stat in asked))
     if not names:
         raise ValueError("stats must name at least one statistic, but it is empty")

@@ -40,6 +40,9 @@ Rule: TypeAlias = Literal["avoid", "reach", "misere"]
 Level: TypeAlias = Literal["perfect", "casual", "random"]
 MoveName: TypeAlias = Literal["odd", "even", "powers_of_two", "squares", "primes"]
 Moves: TypeAlias = "Iterable[Scalar] | MoveName"
+End: TypeAlias = Literal["reached", "bust", "unfinished"]
+# Any distribution will do, and those of scipy.stats have no types.
+Draw: TypeAlias = Any
 Size: TypeAlias = "int | Sequence[int]"
 Seed: TypeAlias = (
     "int | Sequence[int] | np.random.SeedSequence | np.random.BitGenerator | np.random.Generator"

@@ -46,3 +46,9 @@ def rules(game: CountingGame, show: Show = str) -> str:
         "misere": "The last move loses.",
     }
     return f"Take turns adding {moves} to the total, without passing {target}. {ending[game.rule]}"
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """Return rows of cells as aligned lines."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -174,8 +174,7 @@ class CountingGame(_Value):
         >>> game.can_survive(1), game.can_survive({1, 2})
         (False, True)
         """
-        team: Any = seats if _options.is_collection(seats) else [seats]
-        return self._core.can_survive(list(_options.items("seats", team)), total)
+        return self._core.can_survive(_options.one_or_more("seats", seats), total)
 
     @overload
     def losing_chances(

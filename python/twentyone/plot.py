@@ -1,4 +1,4 @@
-"""Pictures, on matplotlib. Each function draws on `ax`, or on a new figure, and returns the axes."""
+"""Pictures. Each function draws on `ax`, or on a new figure, and returns the matplotlib axes."""
 
 from __future__ import annotations
 
@@ -32,9 +32,9 @@ def final_total(
     lowest = _new21.ppf(0, k, max_pts, start=start)
     width = int(max_pts) if _new21.expected_draws(k, max_pts, start=start) else 1
     ax = _charts.axes(ax)
-    totals = range(lowest, lowest + width)
+    totals, bound = range(lowest, lowest + width), np.asarray(game.values["n"]).item()
     _charts.distribution(
-        ax, totals, lambda shown: _new21.pmf(shown, k, max_pts, start=start), "final total", n
+        ax, totals, lambda shown: _new21.pmf(shown, k, max_pts, start=start), "final total", lambda total: total <= bound
     )
     ax.set_title(f"Draw 1 to {max_pts} until {k}: P(final total ≤ {n}) = {chance:.4g}", wrap=True)
     return ax
@@ -55,9 +55,8 @@ def heatmap(
     """
     sweep = _SweepAxes(n, k, max_pts, start)
     if len(sweep.lengths) != 2:
-        raise ValueError(
-            f"a heat map needs exactly two arrays among n, k, max_pts and start, but got {list(sweep.lengths)}"
-        )
+        wanted = "a heat map needs exactly two arrays among n, k, max_pts and start"
+        raise ValueError(f"{wanted}, but got {list(sweep.lengths)}")
     cells = _new21.sweep(**sweep.values, stat=stat)
     (across, columns), (up, rows) = (
         _coordinates(name, sweep.values[name]) for name in sweep.lengths

@@ -226,6 +226,10 @@ class TestExplain:
         text = CountingGame(31).explain()
         assert "Go first, and open by adding 2. Say totals 4 apart: 2, 6, 10," in text
 
+    def test_leaves_out_totals_that_cannot_be_said(self):
+        assert "multiples of" not in (text := CountingGame(21, (2, 4)).explain())
+        assert "totals 6 apart: 2, 8, 14 and 20" in text
+
     @pytest.mark.parametrize("rule", RULES)
     @pytest.mark.parametrize("players", [2, 3, 200])
     def test_stays_short_and_true(self, rule, players):

@@ -141,7 +141,7 @@ def test_sweep_has_an_axis_for_each_array():
         (lambda: new21.isf([0, -1e-300], 5, 3), ValueError, "q .* -1e-300 at index 1"),
         (lambda: new21.ppf([0.5, math.nan], 5, 3), ValueError, "q .* NaN at index 1"),
         (lambda: new21.rvs(math.nan, 3), ValueError, "k .* NaN"),
-        (lambda: new21.ppf([1], TOP, 3), LimitError, "a final total in an array"),
+        (lambda: new21.ppf([1], TOP, 3), LimitError, "a quantile in an array"),
         (lambda: new21.cdf([1, 2], [1, 2, 3], 3), ValueError, r"broadcast.*n \(2,\), k \(3,\)"),
         (lambda: new21.cdf([[1], [2, 3]], 5, 3), ValueError, "n must be a rectangular array"),
         (lambda: new21.cdf("21", 17, 10), TypeError, "n must be a real number.*'21' of type str"),

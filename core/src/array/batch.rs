@@ -9,6 +9,9 @@ use crate::{Error, ErrorKind, Execution, Monitor, Real, Result};
 /// The cells that a kernel gets at once: its arguments and scratch fit the second-level cache.
 pub(crate) const CHUNK: usize = 2048;
 
+/// The most answers that one exact call may give.
+const MAX_EXACT_CELLS: usize = 1_000_000;
+
 /// An array, and the parameter that it is given for.
 pub(crate) type Argument<'a> = (Parameter<'a>, &'a Array<'a>);
 
@@ -28,7 +31,7 @@ impl Outcome for i64 {}
 #[derive(Clone, Copy)]
 pub(crate) struct Batch<'a, const N: usize>(pub(crate) [Argument<'a>; N]);
 
-impl<const N: usize> Batch<'_, N> {
+impl<'a, const N: usize> Batch<'a, N> {
     /// Refuses what can be refused before any work: wrong shapes, and wrong values in arguments
     /// that are small beside the output. The rest are checked as they are read.
     pub(crate) fn admit<T: Outcome>(self, out: &Output<T>, monitor: &Monitor) -> Result<()> {
@@ -95,7 +98,7 @@ impl<const N: usize> Batch<'_, N> {
                     kernel(first, lanes, cells);
                     for at in positions.drain(..) {
                         let reals = readers.each_mut().map(|reader| reader.real(first + at));
-                        cells[at] = self.answer(reals, irregular)?;
+                        cells[at] = self.answer(reals, |reals| Ok(irregular(reals)))?;
                     }
                 }
                 Ok(())
@@ -126,7 +129,40 @@ impl<const N: usize> Batch<'_, N> {
         self.fill(out, execution, 10, || kernel, |reals| of(reals.map(|real| real.floor() as i64)))
     }
 
-    fn answer<T: Outcome>(self, reals: [Real; N], of: impl Fn([Real; N]) -> T) -> Result<T> {
+    /// Admits the call and answers its cells on this thread, where each may take long, or fail.
+    pub(crate) fn fill_in_turn<T: Outcome>(
+        self,
+        out: &mut Output<T>,
+        monitor: &'a Monitor,
+        of: impl Fn([Real; N]) -> Result<T>,
+    ) -> Result<()> {
+        self.fits("out", out.shape)?;
+        self.check(T::MISSING.is_some(), monitor)?;
+        for (cell, reals) in out.cells.iter_mut().zip(self.cells(out.shape, out.order, monitor)) {
+            *cell = self.answer(reals?, &of)?;
+        }
+        Ok(())
+    }
+
+    /// Admits a call for fractions, and gives the numbers of each cell in row-major order.
+    pub(crate) fn exact_cells(self, shape: &[usize], monitor: &'a Monitor) -> Result<impl Iterator<Item = Result<[Real; N]>>> {
+        self.fits("out", shape)?;
+        if cell_count(shape).is_none_or(|count| count > MAX_EXACT_CELLS) {
+            let (subject, shape) = ("with exact=True, the number of answers", tuple(shape));
+            return Err(Error::limit(subject, MAX_EXACT_CELLS, format_args!("shape {shape}")));
+        }
+        self.check(false, monitor)?;
+        Ok(self.cells(shape, Order::RowMajor, monitor))
+    }
+
+    fn cells(self, shape: &[usize], order: Order, monitor: &'a Monitor) -> impl Iterator<Item = Result<[Real; N]>> {
+        let mut readers = self.0.map(|argument| Reader::new(argument, shape, order));
+        (0..cell_count(shape).unwrap_or(0)).map(move |cell| {
+            monitor.tick(200).map(|()| readers.each_mut().map(|reader| reader.real(cell)))
+        })
+    }
+
+    fn answer<T: Outcome>(self, reals: [Real; N], of: impl Fn([Real; N]) -> Result<T>) -> Result<T> {
         let mut missing = None;
         for ((parameter, _), real) in self.0.into_iter().zip(reals) {
             match T::MISSING {
@@ -134,7 +170,7 @@ impl<const N: usize> Batch<'_, N> {
                 _ => parameter.check(real)?,
             }
         }
-        Ok(missing.unwrap_or_else(|| of(reals)))
+        missing.map_or_else(|| of(reals), Ok)
     }
 }
 

@@ -247,6 +247,11 @@ impl<'a, T> Output<'a, T> {
         Ok(Self { cells, shape, order, keep_on_refusal: true })
     }
 
+    /// The cells, in the order of their memory.
+    pub fn cells(&mut self) -> &mut [T] {
+        self.cells
+    }
+
     /// Lets a refused call leave the cells half written, which saves a pass over large arguments.
     #[must_use]
     pub fn disposable(mut self) -> Self {

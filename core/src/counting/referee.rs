@@ -162,7 +162,11 @@ impl Match {
 
     fn legal(&self, size: i128) -> Result<u64> {
         match u64::try_from(size).ok().filter(|&size| self.game.moves.contains(size)) {
-            None => Err(Error::invalid("move", "one of the game's moves", size)),
+            None => {
+                let few: Vec<_> = self.game.moves.iter().take(8).map(|size| size.to_string()).collect();
+                let more = if self.game.moves.len() > 8 { ", …" } else { "" };
+                Err(Error::invalid("move", format_args!("one of {}{more}", few.join(", ")), size))
+            }
             Some(size) if size > self.distance() => {
                 let wanted = format_args!("at most {}, which reaches the target", self.distance());
                 Err(Error::invalid("move", wanted, size))

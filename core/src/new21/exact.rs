@@ -17,9 +17,6 @@ use crate::{Error, Monitor, Result};
 /// The most bits that the common denominator `max_pts`^(k − start) may have.
 pub const MAX_EXACT_BITS: u64 = 1_000_000;
 
-/// The most answers that one exact call may give.
-pub const MAX_EXACT_CELLS: usize = 1_000_000;
-
 /// The most bits that the common denominators of one exact call may have together.
 pub const MAX_EXACT_TOTAL_BITS: u64 = 1_000_000_000;
 

@@ -10,7 +10,7 @@ use crate::{Real, Result};
 pub(super) const K: Parameter = Parameter::new("k", Domain::Ceiling);
 pub(super) const MAX_PTS: Parameter = Parameter::whole_from("max_pts", 1);
 pub(super) const START: Parameter = Parameter::whole_from("start", i64::MIN);
-pub(super) const Q: Parameter = Parameter::new("q", Domain::Probability);
+pub(crate) const Q: Parameter = Parameter::new("q", Domain::Probability);
 
 /// The distribution of the final total X of one game.
 ///

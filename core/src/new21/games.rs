@@ -13,10 +13,9 @@ use super::quantile::{self, Inverter};
 use super::sample::{Sampler, chunk_rng};
 use super::tails::{Cdf, Pmf, Sf, Tail};
 use super::{
-    Chance, Exact, MAX_EXACT_CELLS, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile,
+    Chance, Exact, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile,
 };
-use crate::array::{Argument, Batch, Reader, cell_count};
-use crate::error::{try_with_capacity, tuple};
+use crate::array::{Argument, Batch};
 use crate::parameter::Parameter;
 use crate::{Array, Error, Execution, Monitor, Order, Output, Real, Result, simd};
 
@@ -55,13 +54,8 @@ fn games([k, max_pts, start]: [&[i64]; 3]) -> impl Iterator<Item = New21> {
     (k.iter().zip(max_pts).zip(start)).map(|((&k, &w), &start)| New21::from_lanes(k, w, start))
 }
 
-/// `n` as a total, unless it lies between two and `parameter` asks for one exactly.
-fn total(parameter: Parameter, n: Real) -> Option<i128> {
-    (n.is_whole() || parameter.domain != Pmf::N.domain).then_some(n.floor())
-}
-
 impl Chance {
-    fn parameter(self) -> Parameter<'static> {
+    pub(crate) fn parameter(self) -> Parameter<'static> {
         if self == Self::Pmf { Pmf::N } else { Cdf::N }
     }
 }
@@ -148,7 +142,7 @@ impl<'a> Games<'a> {
         };
         batch.fill(out, execution, 10, new_kernel, |[n, k, max_pts, start]| {
             let game = New21::from_checked(k, max_pts, start);
-            total(T::N, n).map_or(0.0, |n| game.tail::<T>(n))
+            T::N.total(n).map_or(0.0, |n| game.tail::<T>(n))
         })
     }
 
@@ -255,10 +249,10 @@ impl<'a> Games<'a> {
     ) -> Result<Vec<BigRational>> {
         let parameter = chance.parameter();
         let needs_work = |game: New21, [n, ..]: [Real; 4]| {
-            total(parameter, n).is_some_and(|n| game.certain(chance, n).is_none())
+            parameter.total(n).is_some_and(|n| game.certain(chance, n).is_none())
         };
         exactly(self.with((parameter, n)), shape, monitor, needs_work, |exact, [n, ..]| {
-            total(parameter, n)
+            parameter.total(n)
                 .map_or(Ok(BigRational::zero()), |n| exact.chance(chance, n, monitor))
         })
     }
@@ -286,24 +280,12 @@ fn exactly<const N: usize>(
     needs_work: impl Fn(New21, [Real; N]) -> bool,
     answer: impl Fn(&mut Exact, [Real; N]) -> Result<BigRational>,
 ) -> Result<Vec<BigRational>> {
-    batch.fits("out", shape)?;
-    let Some(count) = cell_count(shape).filter(|&count| count <= MAX_EXACT_CELLS) else {
-        let subject = "with exact=True, the number of answers";
-        return Err(Error::limit(subject, MAX_EXACT_CELLS, format_args!("shape {}", tuple(shape))));
-    };
-    batch.check(false, monitor)?;
-    let mut readers = batch.0.map(|argument| Reader::new(argument, shape, Order::RowMajor));
-    let mut question = |cell| {
-        let reals = readers.each_mut().map(|reader| reader.real(cell));
-        let game = New21::from_checked(reals[N - 3], reals[N - 2], reals[N - 1]);
-        monitor.tick(500).map(|()| (game, reals))
-    };
-
+    let game = |reals: [Real; N]| New21::from_checked(reals[N - 3], reals[N - 2], reals[N - 1]);
     let mut bits = 0;
-    for cell in 0..count {
-        let (game, reals) = question(cell)?;
-        if needs_work(game, reals) {
-            bits += game.exact_bits().map_err(|error| error.at(cell, shape))?;
+    for (cell, reals) in batch.exact_cells(shape, monitor)?.enumerate() {
+        let reals = reals?;
+        if needs_work(game(reals), reals) {
+            bits += game(reals).exact_bits().map_err(|error| error.at(cell, shape))?;
         }
     }
     if bits > MAX_EXACT_TOTAL_BITS {
@@ -311,14 +293,12 @@ fn exactly<const N: usize>(
         return Err(Error::limit(subject, MAX_EXACT_TOTAL_BITS, bits));
     }
 
-    let mut answers = try_with_capacity(count)?;
     let mut latest: Option<Exact> = None;
-    for cell in 0..count {
-        let (game, reals) = question(cell)?;
-        let exact = latest.take().filter(|exact| exact.game == game);
-        answers.push(answer(latest.insert(exact.unwrap_or(game.into())), reals)?);
-    }
-    Ok(answers)
+    let mut answer = |reals| {
+        let exact = latest.take().filter(|exact| exact.game == game(reals));
+        answer(latest.insert(exact.unwrap_or(game(reals).into())), reals)
+    };
+    batch.exact_cells(shape, monitor)?.map(|reals| answer(reals?)).collect()
 }
 
 /// Whether some final total did not fit an `i64`.
@@ -339,7 +319,7 @@ impl Overflow {
     fn check(self) -> Result<()> {
         if self.0.into_inner() {
             let cause = "a larger one, as k + max_pts is above that";
-            return Err(Error::limit("a final total in an array", "2**63 - 1", cause));
+            return Err(Error::limit("a sample, or a quantile in an array,", "2**63 - 1", cause));
         }
         Ok(())
     }

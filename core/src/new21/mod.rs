@@ -20,8 +20,9 @@ mod sample;
 mod table;
 mod tails;
 
-pub use exact::{Exact, MAX_EXACT_BITS, MAX_EXACT_CELLS, MAX_EXACT_TOTAL_BITS};
+pub use exact::{Exact, MAX_EXACT_BITS, MAX_EXACT_TOTAL_BITS};
 pub use game::New21;
+pub(crate) use game::Q;
 pub use games::Games;
 
 /// A probability about the final total X and a number n.

@@ -14,6 +14,13 @@ from twentyone import _options, _reading
 _T = TypeVar("_T")
 
 
+_LIST_FLAGS = ("--moves", "--bust-on", "--removed")
+
+
+def _awaits_argument(words: list[str]) -> bool:
+    return words[0] in ("bits", "race") and words[1].startswith("-")
+
+
 class Parser(argparse.ArgumentParser):
     """Raises bad input, so that it ends as one line."""
 
@@ -23,15 +30,17 @@ class Parser(argparse.ArgumentParser):
         # Lets -1e3 and -inf be values, as -1 is.
         self._negative_number_matcher = re.compile(r"-(\.?\d|inf)", re.IGNORECASE)
 
-    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        # The shell splits `--moves 1, 2, 3` into words.
+    def parse_args(self, args: Any = None, namespace: Any = None) -> Any:
+        # The shell splits `--moves 1, 2, 3` into words. Without the commas, the later words are
+        # part of the list only if the command's own argument has come already.
         words: list[str] = []
         for word in sys.argv[1:] if args is None else args:
-            if words and words[-1].endswith(",") and not word.startswith("-"):
+            in_list = len(words) > 1 and words[-2] in _LIST_FLAGS and not word.startswith("-")
+            if in_list and (words[-1].endswith(",") or not _awaits_argument(words)):
                 words[-1] += " " + word
             else:
                 words.append(word)
-        return super().parse_known_args(words, namespace)
+        return super().parse_args(words, namespace)
 
     def error(self, message: str) -> NoReturn:
         raise ValueError(f"{message} (see {self.prog} --help)")

@@ -86,19 +86,29 @@ def _solve(options: Any) -> None:
         "players": game.players,
         "total": total,
     }
-    if game.players == 2:
-        winner, best = game.winner(total), game.best_move(total)
-        facts |= {"winner": winner, "best_move": best} | _lists(game, total)
-        verdict = f"From {total}, player {winner} ({'' if winner == 1 else 'not '}to move) wins."
-        verdict += "" if best is None else f" The best move is to add {best}."
-    else:
-        seats = range(1, game.players + 1)
-        survivors = [seat for seat in seats if game.can_survive(seat, total)]
-        facts |= {"can_survive": survivors, "losing_chances": game.losing_chances(total)}
-        chances = _words.joined([f"{chance:.4f}" for chance in facts["losing_chances"]])
-        verdict = f"From {total}, with random moves, the seats' chances of losing are {chances}."
-    facts["explanation"] = explanation = game.explain()
-    answer(options, f"{textwrap.fill(verdict, 80)}\n\n{textwrap.fill(explanation, 80)}", facts)
+    verdict, more = _for_two(game, total) if game.players == 2 else _for_more(game, total)
+    facts |= more | {"explanation": game.explain()}
+    whole_game = f"{'From the start: ' * (total > 0)}{facts['explanation']}"
+    answer(options, f"{textwrap.fill(verdict, 80)}\n\n{textwrap.fill(whole_game, 80)}", facts)
+
+
+def _for_two(game: CountingGame, total: int) -> tuple[str, dict[str, Any]]:
+    winner, best = game.winner(total), game.best_move(total)
+    verdict = f"At {total}, with player 1 to move, player {winner} wins."
+    if best is not None:
+        verdict += f" Player 1 {'wins' if winner == 1 else 'holds out longest'} by adding {best}."
+    return verdict, {"winner": winner, "best_move": best} | _lists(game, total)
+
+
+def _for_more(game: CountingGame, total: int) -> tuple[str, dict[str, Any]]:
+    try:
+        survivors = [seat for seat in range(1, game.players + 1) if game.can_survive(seat, total)]
+    except LimitError:
+        survivors = None
+    chances = game.losing_chances(total)
+    listed = _words.joined([f"{chance:.4f}" for chance in chances])
+    verdict = f"At {total}, with random moves, the seats' chances of losing are {listed}."
+    return verdict, {"can_survive": survivors, "losing_chances": chances}
 
 
 def _lists(game: CountingGame, total: int) -> dict[str, Any]:
@@ -121,8 +131,10 @@ def _bits(options: Any) -> None:
     if options.play:
         bits.play(options.n, **_rules(options), **_seating(options))
         return
-    if options.players != 2:
-        raise ValueError("--players needs --play: only two players have a single winner")
+    if options.binary:
+        raise ValueError("--binary needs --play; to give n in base 2, write it as 0b1011")
+    if (options.players, options.humans, options.first, options.seed) != (2, 1, None, None):
+        raise ValueError("--players, --humans, --first, --second and --seed need --play")
     winner = bits.winner(options.n, moves=options.moves, rule=options.rule)
     ones = options.n.bit_count()
     text = f"Player {winner} wins: the number has {ones} set bit{'s' * (ones != 1)}."

@@ -64,7 +64,8 @@ def dispatch(call: Call, values: Sequence[Any]) -> Any:
     for inner in {"pandas", "polars"}.intersection(present[1:]):
         outer_name, inner_name = (call.names[libraries.index(each)] for each in (present[0], inner))
         raise TypeError(
-            f"{outer_name} comes from {present[0]} and {inner_name} from {inner}, which do not align: convert one"
+            f"{outer_name} comes from {present[0]} and {inner_name} from {inner}, which "
+            "do not align: convert one"
         )
     return _adapter(present[0]).apply(call, values)
 

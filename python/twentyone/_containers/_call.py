@@ -69,7 +69,7 @@ class Call(NamedTuple):
         shapes = {name: shape_of(value) for name, value in zip(self.names, values, strict=True)}
         shapes |= {
             "size": tuple(self.options.get("shape") or ()),
-            "out": np.shape(self.options.get("out")),
+            "out": shape_of(self.options.get("out")),
         }
         for name, own in shapes.items():
             if len(own) > len(shape) or any(

@@ -29,7 +29,8 @@ def as_native(name: str, value: Any) -> Any:
         and _may_have_changed(array)
     ):
         raise TypeError(
-            f"{name} is a {type(value).__name__}, whose numbers may be rounded on the way to NumPy: pass an array or a Series"
+            f"{name} is a {type(value).__name__}, whose numbers may be rounded on the way "
+            "to NumPy: pass an array or a Series"
         )
     return array
 

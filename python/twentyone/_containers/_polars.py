@@ -44,9 +44,8 @@ def apply(call: Call, values: Sequence[Any]) -> Any:
 def _series(name: str, operand: Operand) -> pl.Series:
     numbers, gaps = operand
     if numbers.dtype == object:
-        return pl.Series(
-            name, (numbers if gaps is None else np.where(gaps, None, numbers)).tolist(), pl.Object
-        )
+        # Under a gap, an object result is None already.
+        return pl.Series(name, numbers.tolist(), pl.Object)
     series = pl.Series(name, numbers)
     return series if gaps is None else series.scatter(np.flatnonzero(gaps), None)
 

@@ -26,7 +26,7 @@ def apply(call: Call, values: Sequence[Any]) -> Any:
         result = dispatch(call.for_part(next(variables)), arrays)
         return result if hasattr(result, "dtype") else np.asarray(result, call.dtype)
 
-    join = xr.get_options()["arithmetic_join"]
+    join = xr.get_options()["arithmetic_join"]  # type: ignore[no-untyped-call]
     result = xr.apply_ufunc(
         compute, *values, join=join, dataset_join=join, dask="allowed", keep_attrs=True
     )

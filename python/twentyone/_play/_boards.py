@@ -47,6 +47,11 @@ class CountingBoard:
         """Make a legal move."""
         self.referee.add(size)
 
+    def miscall(self, total: int) -> str:
+        """Return what should have been said."""
+        count = _words.legal_moves(self.game, total, self.show)
+        return f"The call had to count on from {self.show(total + 1)}, by {count}, without a slip."
+
     def cells(self, turn: Turn) -> tuple[str, str]:
         """Return the `columns` of the turn that was just made."""
         return self.show(turn.move) if turn.move else "-", self.show(turn.total)
@@ -59,19 +64,24 @@ class CountingBoard:
 class CallingBoard(CountingBoard):
     """A counting game in which a turn is typed as the numbers said aloud."""
 
+    def rules(self) -> str:
+        return f"{super().rules()}\nType the numbers as you would say them: a slip loses the round."
+
     def _spoken(self, total: int, size: int) -> str:
         if size > _words.FEW:
             return f"{self.show(total + 1)}-{self.show(total + size)}"
         return " ".join(map(self.show, range(total + 1, total + size + 1)))
 
     def position(self) -> str:
-        total, after = self.show(self.referee.total), self.show(self.referee.total + 1)
-        numbers = "number" if self.allowed() == "1" else "numbers"
-        return f"The total is {total}. Say {self.allowed()} {numbers}, from {after} on."
+        total, example = self.show(self.referee.total), self._example()
+        return f"The total is {total}. Count on by {self.allowed()}, as in: {example}"
+
+    def _example(self) -> str:
+        size = self.game._core.preview_moves(self.referee.total, 3)[0][-1]
+        return self._spoken(self.referee.total, size)
 
     def expected(self) -> str:
-        example = self.game._core.preview_moves(self.referee.total, 3)[0][-1]
-        return f"the next numbers, such as {self._spoken(self.referee.total, example)}"
+        return f"the next numbers, such as {self._example()}"
 
     def suggestion(self, size: int) -> str:
         return f"say {self._spoken(self.referee.total, size)}"

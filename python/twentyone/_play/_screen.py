@@ -1,10 +1,9 @@
-"""How numbers, colours and tables appear."""
+"""How numbers and colours appear."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
 from typing import Literal
 
 from twentyone import _options
@@ -27,9 +26,3 @@ class Screen:
     def say(self, text: str = "", style: Literal["good", "bad", "note"] | None = None) -> None:
         """Print a line, in colour if the terminal may have it."""
         print(f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and self._colour else text)
-
-    def table(self, rows: Sequence[Sequence[str]]) -> None:
-        """Print rows in columns."""
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for row in rows:
-            self.say("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
 
-from twentyone import _native, _options, _reading
+from twentyone import _native, _options, _reading, _words
 from twentyone._play._boards import CountingBoard
 from twentyone.counting import Turn
 
 _YES = {"y", "yes", "yeah", "yep", "first", "1"}
 _NO = {"n", "no", "nope", "second", "2"}
-_HINT = {"h", "hint", "help", "?"}
+_HINT = {"h", "hint", "?"}
 _QUIT = {"q", "quit", "exit"}
 
 
@@ -54,9 +55,13 @@ class _Session:
         if self.humans < self.players == 2 and _options.LEVELS[self.level] != "random":
             # A game too large for the computer is refused before anyone has moved.
             self.board.game.winner()
+        if goes_first is False and self.humans == self.players:
+            raise ValueError("to go second needs a computer to open, but every player is human")
         self.screen.say(self.board.rules())
         if self.humans:
             self.screen.say('Type "hint" for advice, or "quit" to leave.')
+        if goes_first is None and self.referee.winner:
+            goes_first = True
         if 0 < self.humans < self.players and not (
             self._ask_first() if goes_first is None else goes_first
         ):
@@ -74,7 +79,7 @@ class _Session:
     def close(self) -> None:
         if self.rows:
             self.screen.say()
-            self.screen.table([("Turn", "Player", *self.board.columns, ""), *self.rows])
+            self.screen.say(_words.columns([("Turn", "Player", *self.board.columns, ""), *self.rows]))
         if winner := self.referee.winner:
             name = self._name(winner)
             style: Any = "good" if winner in self.people else "bad"
@@ -103,7 +108,7 @@ class _Session:
                 self.screen.say(self._hint(), "note")
                 continue
             try:
-                return self.board.play_typed(answer)
+                return self.board.play_typed(re.sub(r"^(add|say|clear) ", "", answer))
             except ValueError:
                 self.screen.say(f"Type {self.board.expected()}, or hint or quit.", "note")
 
@@ -124,6 +129,8 @@ class _Session:
             if turn.move:
                 self.screen.say(f"{name} {self.board.deed(turn)}.")
             note = f"lost by {self._cause(turn)}" if turn.lost else ""
+            if turn.lost == "miscall":
+                self.screen.say(self.board.miscall(turn.total))
             if note:
                 restart = "" if self.referee.winner else " A new round begins."
                 self.screen.say(f"{name} {note}.{restart}", "bad")
@@ -136,5 +143,5 @@ class _Session:
             "said_target": self.board.said_target,
             "no_move": "having no legal move",
             "last_move": "making the last move",
-            "miscall": "a call that skipped, repeated or had the wrong length",
+            "miscall": "a wrong call",
         }[turn.lost or ""]

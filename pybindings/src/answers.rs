@@ -1,0 +1,68 @@
+//! Single answers, from the core to Python.
+
+use num_bigint::BigInt;
+use num_rational::BigRational;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyFloat, PyInt, PyList};
+use twentyone_core::race::Ratio;
+
+/// Becomes a `float` or a `Fraction`.
+pub(crate) trait Answer: Send {
+    fn to_python(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>>;
+}
+
+impl Answer for Ratio<f64> {
+    fn to_python(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+        Ok(PyFloat::new(py, self.to_f64()).into_any())
+    }
+}
+
+impl Answer for Ratio<BigInt> {
+    /// Python's gcd is many times faster than num-bigint's, so Python reduces it.
+    fn to_python(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+        fraction_type(py)?.call1((self.part, self.whole))
+    }
+}
+
+impl Answer for BigRational {
+    fn to_python(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+        let parts = LowestTerms {
+            numerator: self.numer().into_pyobject(py)?.unbind(),
+            denominator: self.denom().into_pyobject(py)?.unbind(),
+        };
+        fraction_type(py)?.call1((parts,))
+    }
+}
+
+/// A list of (key, answer).
+pub(crate) fn pairs<'py, K, P: IntoPyObject<'py>>(
+    py: Python<'py>,
+    entries: Vec<(K, impl Answer)>,
+    key: impl Fn(K) -> P,
+) -> PyResult<Bound<'py, PyList>> {
+    let list = PyList::empty(py);
+    for (own, answer) in entries {
+        list.append((key(own), answer.to_python(py)?))?;
+        py.check_signals()?;
+    }
+    Ok(list)
+}
+
+/// A fraction in lowest terms. `Fraction` copies the parts of a `numbers.Rational` as they are,
+/// where it would spend quadratic time on the gcd of two integers.
+#[pyclass(frozen, get_all, module = "twentyone._native")]
+struct LowestTerms {
+    numerator: Py<PyInt>,
+    denominator: Py<PyInt>,
+}
+
+fn fraction_type(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
+    static FRACTION: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let fraction = FRACTION.get_or_try_init(py, || {
+        let rational = py.import("numbers")?.getattr("Rational")?;
+        rational.call_method1("register", (py.get_type::<LowestTerms>(),))?;
+        py.import("fractions")?.getattr("Fraction").map(Bound::unbind)
+    })?;
+    Ok(fraction.bind(py))
+}

@@ -1,0 +1,59 @@
+"""The commands `race` and `dealer`."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from twentyone import _words, blackjack, draw_until
+from twentyone._cli._common import answer, argument_type, command, numbers, real, whole
+from twentyone._dice import _display
+
+_RACE_OPTIONS = ("at_least", "above", "start", "bust_on", "bust_above", "max_draws", "exact")
+_DEALER_OPTIONS = ("decks", "hit_soft_17", "peek", "removed", "exact")
+_MOST_ROWS = 40
+
+
+def register(commands: Any) -> None:
+    """Add the commands."""
+    race = command(commands, "race", _race, "roll dice until the total meets a goal")
+    race.add_argument("dice", nargs="+", help="dice notation, such as 2d6+3")
+    goal = race.add_mutually_exclusive_group(required=True)
+    goal.add_argument("--at-least", type=real, help="stop at this total or more")
+    goal.add_argument("--above", type=real, help="stop past this total")
+    race.add_argument("--start", type=whole, default=0, help="the total before the first roll")
+    faces = argument_type(lambda text: numbers("bust_on", text))
+    race.add_argument("--bust-on", type=faces, default=(), help="rolls that lose all, as 1 or 2,12")
+    race.add_argument("--bust-above", type=real, help="a total past this loses all")
+    race.add_argument("--max-draws", type=whole, help="the most rolls")
+
+    dealer = command(commands, "dealer", _dealer, "how the blackjack dealer's hand ends")
+    dealer.add_argument("--up", help="the card that shows; by default, a row for each")
+    dealer.add_argument("--decks", type=whole, help="the decks of the shoe; by default it is endless")
+    dealer.add_argument("--hit-soft-17", action="store_true", help="the dealer draws on a soft 17")
+    dealer.add_argument("--peek", action="store_true", help="the dealer has no natural")
+    cards = re.compile(r"[^\s,;]+").findall
+    dealer.add_argument("--removed", type=cards, default=(), help="other cards that are out, as A,10,K")
+    for parser in (race, dealer):
+        parser.add_argument("--exact", action="store_true", help="give fractions")
+
+
+def _show(chance: Any) -> str:
+    return f"{chance:.6f}" if isinstance(chance, float) else str(chance)
+
+
+def _race(options: Any) -> None:
+    race = draw_until(" ".join(options.dice), **{name: getattr(options, name) for name in _RACE_OPTIONS})
+    facts = {name: getattr(race, name) for name in ("p_reached", "p_bust", "p_unfinished")}
+    facts |= {f"mean_{part}": getattr(race, part).mean() for part in ("total", "score", "draws")}
+    rows = [(row.label, _show(row.chance)) for row in _display.rows(race.total, _MOST_ROWS)]
+    text = f"{_display.summary(race)}\n\n{_words.columns([('total', 'probability'), *rows])}"
+    answer(options, text, facts | {"total": race.total.to_dict()} if options.json else {})
+
+
+def _dealer(options: Any) -> None:
+    rules = {name: getattr(options, name) for name in _DEALER_OPTIONS}
+    ups = [*blackjack._UP_CARDS, None] if options.up is None else [options.up.strip().upper()]
+    table = {str(up or "any"): dict(blackjack.dealer(up, **rules).outcomes) for up in ups}
+    rows = [(up, *map(_show, outcomes.values())) for up, outcomes in table.items()]
+    answer(options, _words.columns([("up", *map(str, blackjack._OUTCOMES)), *rows]), table)

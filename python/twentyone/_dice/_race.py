@@ -1,0 +1,192 @@
+"""Drawing until a total is reached."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from operator import methodcaller
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from twentyone import _native, _options
+from twentyone import _typing as _t
+from twentyone._containers import apply
+from twentyone._value import Value
+from twentyone._dice import _draws
+from twentyone._dice._distribution import Distribution
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# The native module knows an end by its position.
+ENDS = ("reached", "bust", "unfinished")
+
+_DEFAULTS = {"start": 0, "bust_on": (), "bust_above": None, "max_draws": None, "exact": False}
+
+
+def draw_until(
+    draw: _t.Draw,
+    *,
+    at_least: _t.Scalar | None = None,
+    above: _t.Scalar | None = None,
+    start: int = 0,
+    bust_on: int | Iterable[int] = (),
+    bust_above: _t.Scalar | None = None,
+    max_draws: int | None = None,
+    exact: bool = False,
+) -> Race:
+    """Add up draws, beginning at `start`, until the total meets a goal.
+
+    Parameters
+    ----------
+    draw
+        Dice notation ("2d6 + 3"), a sequence of equally likely faces, a mapping from face to
+        weight, a frozen discrete `scipy.stats` distribution, a `Distribution`, or a `Deck`.
+        Faces are whole numbers from 0.
+    at_least, above
+        Exactly one of them: the run has "reached" its goal once the total is >= or > this.
+    start
+        The total before the first draw.
+    bust_on
+        Faces that end the run as a "bust". Such a face counts as a draw, and adds nothing.
+    bust_above
+        A total above this is a "bust", even if it meets the goal.
+    max_draws
+        The run is "unfinished" if these draws, or the deck, run out first.
+    exact
+        Give `fractions.Fraction`. A float weight counts as the decimal that was typed.
+
+    Examples
+    --------
+    >>> pig = draw_until("d6", at_least=20, bust_on=[1], exact=True)
+    >>> pig.p_bust, pig.score.mean()
+    (Fraction(9440899, 15116544), Fraction(492303203, 60466176))
+    """
+    exact = _options.flag("exact", exact)
+    source = _draws.read(draw).for_mode(exact)
+    rules = _native.Rules(at_least, above, start, _options.one_or_more("bust_on", bust_on), bust_above, max_draws)
+    return Race._of(source, rules, exact, None, _native.Race(source.law, rules, exact))
+
+
+class Race(Value):
+    """What `draw_until` returns. Each part is computed when first asked for."""
+
+    __slots__ = ("_core", "_draw", "_exact", "_given", "_parts", "_rules")
+    _core: _native.Race
+    _draw: _draws.Draw
+    _exact: bool
+    _given: str | None
+    _parts: dict[str, Distribution]
+    _rules: _native.Rules
+
+    def __init__(self) -> None:
+        raise TypeError("a Race comes from draw_until(draw, at_least=...)")
+
+    @classmethod
+    def _of(cls, draw: _draws.Draw, rules: _native.Rules, exact: bool, given: str | None, core: _native.Race) -> Race:
+        self = object.__new__(cls)
+        self._set(_draw=draw, _rules=rules, _exact=exact, _given=given, _core=core, _parts={})
+        return self
+
+    @property
+    def exact(self) -> bool:
+        """Whether its answers are fractions."""
+        return self._exact
+
+    @property
+    def total(self) -> Distribution:
+        """The last total."""
+        return self._part("total")
+
+    @property
+    def score(self) -> Distribution:
+        """The last total, with a bust as 0."""
+        return self._part("score")
+
+    @property
+    def draws(self) -> Distribution:
+        """The number of draws."""
+        return self._part("draws")
+
+    def _part(self, name: str) -> Distribution:
+        if name not in self._parts:
+            # The mean number of draws needs no table of them, so that one waits longer.
+            computed = None if name == "draws" else getattr(self._core, name)()
+            self._parts[name] = Distribution._part_of(self, name, computed)
+        return self._parts[name]
+
+    @property
+    def p_reached(self) -> Any:
+        """The chance that the total meets the goal."""
+        return self._core.chance(0)
+
+    @property
+    def p_bust(self) -> Any:
+        """The chance of a bust."""
+        return self._core.chance(1)
+
+    @property
+    def p_unfinished(self) -> Any:
+        """The chance that the draws or the deck run out first."""
+        return self._core.chance(2)
+
+    def given(self, end: _t.End) -> Race:
+        """Return the same race, conditioned on "reached", "bust" or "unfinished"."""
+        index = _options.choice("end", end, ENDS)
+        return Race._of(self._draw, self._rules, self._exact, ENDS[index], self._core.given(index))
+
+    def joint(self) -> dict[tuple[str, int, int], Any]:
+        """Return a mapping from each possible (end, total, draws) to its probability."""
+        return {(ENDS[end], total, draws): p for (end, total, draws), p in self._core.joint()}
+
+    def hits(self, t: _t.Values) -> Any:
+        """Return the chance that the running total ever equals `t`. Takes arrays and containers."""
+        return apply(self._hits, {"t": t}, object if self._exact else np.float64)
+
+    def visits(self, t: _t.Values) -> Any:
+        """Return how often the running total equals `t`, on average. Takes arrays and containers.
+
+        It differs from `hits` only where a face is 0.
+        """
+        return apply(self._visits, {"t": t}, object if self._exact else np.float64)
+
+    # Unlike the native methods, these pickle, as a Dask graph needs.
+    def _hits(self, t: Any) -> Any:
+        return self._core.hits(t)
+
+    def _visits(self, t: Any) -> Any:
+        return self._core.visits(t)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the last total, with the runs that did not reach the goal faint; return the axes."""
+        from twentyone._dice import _display
+
+        return _display.plot_race(self, ax)
+
+    def _arguments(self) -> dict[str, Any]:
+        at_least, start, bust_on, bust_above, max_draws = self._rules.parts()
+        options = zip(_DEFAULTS, (start, tuple(bust_on), bust_above, max_draws, self._exact), strict=True)
+        return {"at_least": at_least} | {name: v for name, v in options if v != _DEFAULTS[name]}
+
+    def _with(self, **changes: Any) -> Race:
+        race = draw_until(self._draw, **self._arguments() | changes)
+        return race if self._given is None else race.given(self._given)  # type: ignore[arg-type]
+
+    def _key(self) -> Any:
+        return self._draw.law, self._rules, self._exact, self._given
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._given is None:
+            return partial(draw_until, **self._arguments()), (self._draw.argument(),)
+        return methodcaller("given", self._given), (draw_until(self._draw, **self._arguments()),)
+
+    def __repr__(self) -> str:
+        options = "".join(f", {name}={value!r}" for name, value in self._arguments().items())
+        given = "" if self._given is None else f".given({self._given!r})"
+        return f"draw_until({self._draw.describe()}{options}){given}"
+
+    def _repr_html_(self) -> str:
+        from twentyone._dice import _display
+
+        return _display.race_html(self)

@@ -1,0 +1,80 @@
+"""When to stop."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from twentyone import _native, _options
+from twentyone import _typing as _t
+from twentyone._value import Value
+from twentyone._dice import _draws
+from twentyone._dice._race import Race, draw_until
+
+
+def best_stop(
+    draw: _t.Draw,
+    *,
+    start: int = 0,
+    bust_on: int | Iterable[int] = (),
+    bust_above: _t.Scalar | None = None,
+    exact: bool = False,
+) -> BestStop:
+    """Find the `at_least` of `draw_until` with the best mean score.
+
+    There must be a way to bust. Ties are decided exactly, with or without `exact`.
+
+    Examples
+    --------
+    >>> best_stop("d6", bust_on=[1]).thresholds
+    (20, 21)
+    """
+    source = _draws.read(draw).for_mode(_options.flag("exact", exact))
+    faces = _options.one_or_more("bust_on", bust_on)
+    thresholds = _native.best_thresholds(source.law, _native.Rules(0, None, start, faces, bust_above, None))
+    race = draw_until(source, at_least=thresholds[0], start=start, bust_on=faces, bust_above=bust_above, exact=exact)
+    best = object.__new__(BestStop)
+    best._set(_thresholds=tuple(thresholds), _race=race)
+    return best
+
+
+class BestStop(Value):
+    """What `best_stop` returns."""
+
+    __slots__ = ("_race", "_thresholds")
+    _race: Race
+    _thresholds: tuple[int, ...]
+
+    def __init__(self) -> None:
+        raise TypeError("a BestStop comes from best_stop(draw, ...)")
+
+    @property
+    def value(self) -> Any:
+        """The best mean score."""
+        return self._race.score.mean()
+
+    @property
+    def thresholds(self) -> tuple[int, ...]:
+        """Every `at_least` that gives it, ascending, from `start` to at most `bust_above` + 1."""
+        return self._thresholds
+
+    @property
+    def race(self) -> Race:
+        """The race to the first of them."""
+        return self._race
+
+    def _key(self) -> Any:
+        return self._race
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        options = {name: v for name, v in self._race._arguments().items() if name != "at_least"}
+        return partial(best_stop, **options), (self._race._draw.argument(),)
+
+    def __repr__(self) -> str:
+        try:
+            value = f"{float(self.value):.6g}"
+        except _native.LimitError:
+            value = "past the limits"
+        return f"<BestStop: at_least in {reprlib.repr(self._thresholds)}, mean score {value}>"

@@ -1,0 +1,142 @@
+"""The blackjack dealer, who draws to 17."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from types import MappingProxyType
+from typing import Any
+
+from twentyone import _native, _options
+from twentyone._extras import require as _require
+from twentyone._value import Value as _Value
+
+__all__ = ["DealerHand", "dealer", "dealer_table"]
+
+# The native module knows an outcome by its position.
+_OUTCOMES = (17, 18, 19, 20, 21, "natural", "bust")
+_UP_CARDS = (2, 3, 4, 5, 6, 7, 8, 9, 10, "A")
+_NAMES = {"a": 1, "ace": 1, "t": 10, "j": 10, "jack": 10, "q": 10, "queen": 10, "k": 10, "king": 10}
+
+
+def dealer(
+    up: int | str | None = None,
+    *,
+    decks: int | None = None,
+    hit_soft_17: bool = False,
+    peek: bool = False,
+    removed: Iterable[int | str] = (),
+    exact: bool = False,
+) -> DealerHand:
+    """Return how the dealer's hand ends.
+
+    Parameters
+    ----------
+    up
+        The card that shows: 2 to 10, "A", "J", "Q" or "K" in either case (1 and 11 are aces), or
+        None for any card.
+    decks
+        The decks of the shoe, or None for an endless one.
+    hit_soft_17
+        Whether the dealer draws on a 17 that counts an ace as 11.
+    peek
+        Condition on no natural.
+    removed
+        Other cards that are out of the shoe.
+    exact
+        Give `fractions.Fraction`.
+
+    Examples
+    --------
+    >>> dealer("A", decks=1, exact=True).natural
+    Fraction(16, 51)
+    """
+    options: dict[str, Any] = {
+        "up": None if up is None else _value("up", up),
+        "decks": decks,
+        "hit_soft_17": _options.flag("hit_soft_17", hit_soft_17),
+        "peek": _options.flag("peek", peek),
+        "removed": sorted(_value("removed", card) for card in _options.one_or_more("removed", removed)),
+        "exact": _options.flag("exact", exact),
+    }
+    outcomes, by_cards = _native.dealer_tables(**options)
+    hand = object.__new__(DealerHand)
+    hand._set(
+        _options=options | {"decks": decks and int(decks)},
+        _outcomes={_OUTCOMES[outcome]: chance for outcome, chance in outcomes},
+        _by_cards={(_OUTCOMES[outcome], cards): chance for (outcome, cards), chance in by_cards},
+    )
+    return hand
+
+
+def dealer_table(
+    *,
+    decks: int | None = None,
+    hit_soft_17: bool = False,
+    peek: bool = False,
+    removed: Iterable[int | str] = (),
+    exact: bool = False,
+) -> Any:
+    """Return the outcomes of `dealer` as a pandas DataFrame, with a row for each up-card.
+
+    Examples
+    --------
+    >>> round(float(dealer_table(decks=6).loc[6, "bust"]), 4)
+    0.4228
+    """
+    pd = _require("pandas", "blackjack.dealer_table")
+    cards = _options.one_or_more("removed", removed)
+    hand = partial(dealer, decks=decks, hit_soft_17=hit_soft_17, peek=peek, removed=cards, exact=exact)
+    rows = [list(hand(up).outcomes.values()) for up in _UP_CARDS]
+    return pd.DataFrame(rows, pd.Index(_UP_CARDS, name="up"), pd.Index(_OUTCOMES, name="outcome"))
+
+
+def _value(name: str, card: Any) -> int:
+    if isinstance(card, str):
+        word = card.strip().lower()
+        if word not in _NAMES and not (word.isdecimal() and len(word) <= 2):
+            raise ValueError(f'{name} must be a card: 2 to 10, "A", "J", "Q" or "K", but got {card!r}')
+        card = _NAMES.get(word) or int(word)
+    return _native.card_value(name, card)
+
+
+class DealerHand(_Value):
+    """What `dealer` returns."""
+
+    __slots__ = ("_by_cards", "_options", "_outcomes")
+    _by_cards: dict[tuple[int | str, int], Any]
+    _options: dict[str, Any]
+    _outcomes: dict[int | str, Any]
+
+    def __init__(self) -> None:
+        raise TypeError("a DealerHand comes from blackjack.dealer(...)")
+
+    @property
+    def outcomes(self) -> Mapping[int | str, Any]:
+        """The chance of each of 17 to 21, "natural" and "bust". A natural is not counted as 21."""
+        return MappingProxyType(self._outcomes)
+
+    @property
+    def bust(self) -> Any:
+        """The chance of going over 21."""
+        return self._outcomes["bust"]
+
+    @property
+    def natural(self) -> Any:
+        """The chance of 21 in two cards."""
+        return self._outcomes["natural"]
+
+    @property
+    def by_cards(self) -> Mapping[tuple[int | str, int], Any]:
+        """The chance of each possible (outcome, number of cards)."""
+        return MappingProxyType(self._by_cards)
+
+    def _key(self) -> Any:
+        return tuple(self._by_cards.items())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(dealer, **self._options), ()
+
+    def __repr__(self) -> str:
+        chances = (f"{outcome}: {float(chance):.4f}" for outcome, chance in self._outcomes.items())
+        return f"<DealerHand {', '.join(chances)}>"
