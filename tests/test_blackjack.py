@@ -6,7 +6,6 @@ from collections import Counter
 from fractions import Fraction
 
 import pytest
-
 from twentyone import blackjack
 
 
@@ -19,7 +18,9 @@ def brute_force(up, decks, hit_soft_17, peek, removed):
         is_soft = 1 in hand and hard <= 11
         total = hard + 10 * is_soft
         if total >= 17 + (is_soft and hit_soft_17):
-            outcome = "bust" if total > 21 else "natural" if (total, len(hand)) == (21, 2) else total
+            outcome = (
+                "bust" if total > 21 else "natural" if (total, len(hand)) == (21, 2) else total
+            )
             return {(outcome, len(hand)): Fraction(1)}
         left, ends = shoe - Counter([*hand, *removed]) if decks else shoe, Counter()
         for card, count in left.items():
@@ -27,7 +28,9 @@ def brute_force(up, decks, hit_soft_17, peek, removed):
                 ends[key] += chance * count / left.total()
         return ends
 
-    ends = {key: p for key, p in finish((up,) if up else ()).items() if not peek or key[0] != "natural"}
+    ends = {
+        key: p for key, p in finish((up,) if up else ()).items() if not peek or key[0] != "natural"
+    }
     return {key: p / sum(ends.values()) for key, p in ends.items()}
 
 
@@ -44,7 +47,10 @@ def test_against_brute_force(seed):
     expected = brute_force(**rules)
     hand = blackjack.dealer(**rules, exact=True)
     assert hand.by_cards == expected
-    assert hand.outcomes == {o: sum(p for key, p in expected.items() if key[0] == o) for o in (17, 18, 19, 20, 21, "natural", "bust")}
+    assert hand.outcomes == {
+        o: sum(p for key, p in expected.items() if key[0] == o)
+        for o in (17, 18, 19, 20, 21, "natural", "bust")
+    }
     assert dict(blackjack.dealer(**rules).by_cards) == pytest.approx(expected, rel=1e-13, abs=0)
 
 
@@ -76,7 +82,10 @@ def test_known_values(rules, outcome, value):
 def test_the_table_has_a_row_for_each_up_card():
     table = blackjack.dealer_table(decks=2, peek=True, removed=iter("AK"), exact=True)
     assert list(table.index) == [*range(2, 11), "A"]
-    assert table.loc["A"].to_dict() == blackjack.dealer("a", decks=2, peek=True, removed=[1, 10], exact=True).outcomes
+    assert (
+        table.loc["A"].to_dict()
+        == blackjack.dealer("a", decks=2, peek=True, removed=[1, 10], exact=True).outcomes
+    )
     assert (table.sum(axis=1) == 1).all()
 
 

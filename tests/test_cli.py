@@ -54,7 +54,8 @@ def test_solve(cli, facts):
 
 
 @pytest.mark.parametrize(
-    "moves", ["1,2,3", "1, 2, 3", "'1 2 3'", "1 2 3", "1..3", "1-3", "'(3,2,1)'", "1,0b10-3", "' 1,2,3,\r'"]
+    "moves",
+    ["1,2,3", "1, 2, 3", "'1 2 3'", "1 2 3", "1..3", "1-3", "'(3,2,1)'", "1,0b10-3", "' 1,2,3,\r'"],
 )
 def test_ways_to_type_moves(facts, moves):
     assert facts(f"solve --moves {moves}")["moves"] == [1, 2, 3]

@@ -28,7 +28,8 @@ def test_a_person_who_knows_the_trick_wins(play):
 
 
 @pytest.mark.parametrize(
-    "typed", ["2", " 2 ", "+2", "Add 2", "2.0", "2.", "0b10", "02", "2\r", "\N{FULLWIDTH DIGIT TWO}"]
+    "typed",
+    ["2", " 2 ", "+2", "Add 2", "2.0", "2.", "0b10", "02", "2\r", "\N{FULLWIDTH DIGIT TWO}"],
 )
 def test_ways_to_type_an_amount(play, typed):
     assert "You added 2, making 2." in play(CountingGame().play, typed, first=True)[1]

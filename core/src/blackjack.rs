@@ -73,7 +73,8 @@ pub type Hands<T> = Vec<((Outcome, u8), Ratio<T>)>;
 /// The chance of each of the seven outcomes, whatever the number of cards.
 pub fn outcomes<T: Mass>(hands: &Hands<T>) -> Vec<(Outcome, Ratio<T>)> {
     let mass = |wanted: Option<Outcome>| {
-        let chosen = hands.iter().filter(|((outcome, _), _)| wanted.is_none_or(|own| own == *outcome));
+        let chosen =
+            hands.iter().filter(|((outcome, _), _)| wanted.is_none_or(|own| own == *outcome));
         sum(chosen.map(|(_, chance)| chance.part.clone()))
     };
     let all = (17..=21).map(Outcome::Stands).chain([Outcome::Natural, Outcome::Bust]);
@@ -114,10 +115,13 @@ impl Dealer {
         let mut shoe = [1, 1, 1, 1, 1, 1, 1, 1, 1, 4];
         for (count, card) in shoe.iter_mut().zip((1..).map(Card)).filter(|_| self.decks.is_some()) {
             let removed = self.removed.iter().filter(|&&out| out == card).count() as u64;
-            let (held, out) = (4 * decks as u64 * *count, removed + u64::from(self.up == Some(card)));
+            let (held, out) =
+                (4 * decks as u64 * *count, removed + u64::from(self.up == Some(card)));
             if out > held {
-                let name = if card.0 == 1 { "aces".into() } else { format!("cards of value {}", card.0) };
-                let message = format_args!("removed and up take {out} {name}, but the shoe holds {held}");
+                let name =
+                    if card.0 == 1 { "aces".into() } else { format!("cards of value {}", card.0) };
+                let message =
+                    format_args!("removed and up take {out} {name}, but the shoe holds {held}");
                 return Err(Error::new(ErrorKind::Invalid, message));
             }
             *count = held - removed;
@@ -134,11 +138,13 @@ impl Dealer {
         let shoe = self.shoe()?;
         let taken = |count: u64| if self.decks.is_some() { count } else { 0 };
         let left = |cards: u64| shoe.iter().sum::<u64>().saturating_sub(taken(cards));
-        let whole = T::whole(|| (0..MOST_CARDS).map(|cards| BigInt::from(left(cards).max(1))).product());
+        let whole =
+            T::whole(|| (0..MOST_CARDS).map(|cards| BigInt::from(left(cards).max(1))).product());
 
         // The order of a hand's cards does not matter, so the hands of each size are merged.
         let first = self.up.map_or(Hand::default(), |card| Hand::default().with(card.0));
-        let (mut hands, mut cards, mut ends) = (vec![(first, whole)], u8::from(self.up.is_some()), Vec::new());
+        let (mut hands, mut cards, mut ends) =
+            (vec![(first, whole)], u8::from(self.up.is_some()), Vec::new());
         while !hands.is_empty() {
             if left(cards.into()) == 0 {
                 let message = "removed leaves so few cards that the dealer may run out";

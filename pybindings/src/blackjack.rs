@@ -52,7 +52,10 @@ pub(crate) fn dealer_tables<'py>(
         decks: decks.map(|decks| whole_number("decks", decks, 1)).transpose()?,
         hit_soft_17,
         peek,
-        removed: removed.into_iter().map(|card| Card::new("removed", card).or_raise()).collect::<PyResult<_>>()?,
+        removed: removed
+            .into_iter()
+            .map(|card| Card::new("removed", card).or_raise())
+            .collect::<PyResult<_>>()?,
     };
     if exact { tables::<BigInt>(py, &dealer) } else { tables::<f64>(py, &dealer) }
 }

@@ -21,8 +21,13 @@ fn weight(value: &Any) -> PyResult<Weight> {
         return Ok(Weight::Float(float.value()));
     }
     real("a weight", value)?;
-    if let (Ok(numerator), Ok(denominator)) = (value.getattr("numerator"), value.getattr("denominator")) {
-        return Ok(Weight::Exact(BigRational::new_raw(numerator.extract()?, denominator.extract()?)));
+    if let (Ok(numerator), Ok(denominator)) =
+        (value.getattr("numerator"), value.getattr("denominator"))
+    {
+        return Ok(Weight::Exact(BigRational::new_raw(
+            numerator.extract()?,
+            denominator.extract()?,
+        )));
     }
     // Through its digits, so that a `float32` of 0.1 is one tenth too.
     let digits = py.get_type::<PyFloat>().call1((value.str()?,));
@@ -53,8 +58,11 @@ impl PyLaw {
 
     #[staticmethod]
     fn deck(pairs: Vec<(Any, Any)>) -> PyResult<Self> {
-        let convert = |(card, count)| Ok((real("a card", &card)?, real("a count of cards", &count)?));
-        Law::deck(pairs.into_iter().map(convert).collect::<PyResult<Vec<_>>>()?).or_raise().map(Self)
+        let convert =
+            |(card, count)| Ok((real("a card", &card)?, real("a count of cards", &count)?));
+        Law::deck(pairs.into_iter().map(convert).collect::<PyResult<Vec<_>>>()?)
+            .or_raise()
+            .map(Self)
     }
 
     fn faces(&self) -> Vec<(i64, &BigInt)> {

@@ -2,17 +2,17 @@
 
 mod answers;
 mod arguments;
-mod blackjack;
-mod law;
-mod race;
 mod bits;
+mod blackjack;
 mod counting;
 mod errors;
 mod execution;
+mod law;
 mod memory;
 mod new21;
 mod numbers;
 mod output;
+mod race;
 mod referee;
 
 use pyo3::prelude::*;
@@ -27,20 +27,20 @@ mod _native {
     #[pymodule_export]
     use crate::blackjack::{card_value, dealer_tables};
     #[pymodule_export]
-    use crate::law::PyLaw;
-    #[pymodule_export]
-    use crate::race::{PyDistribution, PyRace, PyRules, best_thresholds};
-    #[pymodule_export]
     use crate::counting::{PyGame, interval_winner};
     #[pymodule_export]
     use crate::errors::LimitError;
     use crate::errors::OrRaise;
+    #[pymodule_export]
+    use crate::law::PyLaw;
     #[pymodule_export]
     use crate::new21::{
         new21_chance, new21_exact_chance, new21_exact_moment, new21_moment, new21_quantile,
         new21_sample, new21_scalar_chance, new21_scalar_moment, new21_scalar_quantile, new21_sweep,
         new21_sweep_uses_tables,
     };
+    #[pymodule_export]
+    use crate::race::{PyDistribution, PyRace, PyRules, best_thresholds};
     #[pymodule_export]
     use crate::referee::PyMatch;
 

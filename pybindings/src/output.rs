@@ -7,11 +7,11 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 use twentyone_core::{Execution, Monitor, Order, Output};
 
+use crate::answers::Answer;
 use crate::arguments::{Argument, common_shape, data};
 use crate::errors::wrong_kind;
 use crate::execution::{detached, threads, with_progress};
 use crate::memory;
-use crate::answers::Answer;
 
 /// The options that vectorised calls share.
 #[derive(Default)]

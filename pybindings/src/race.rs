@@ -50,12 +50,13 @@ fn ask<'py>(
         Kind::Floats(query) => Destination::default().fill(py, &[&numbers], |out, execution| {
             query.fill(&numbers.array, out, &execution.monitor)
         }),
-        Kind::Exact(query) => Destination::default().fractions(py, &[&numbers], |shape, monitor| {
-            query.collect(&numbers.array, shape, monitor)
-        }),
+        Kind::Exact(query) => {
+            Destination::default().fractions(py, &[&numbers], |shape, monitor| {
+                query.collect(&numbers.array, shape, monitor)
+            })
+        }
     }
 }
-
 
 #[pyclass(frozen, eq, hash, name = "Rules", module = "twentyone._native")]
 #[derive(PartialEq, Eq, Hash)]
@@ -64,7 +65,14 @@ pub(crate) struct PyRules(Rules);
 #[pymethods]
 impl PyRules {
     #[new]
-    fn new(at_least: Option<&Any>, above: Option<&Any>, start: &Any, bust_on: Vec<Any>, bust_above: Option<&Any>, max_draws: Option<&Any>) -> PyResult<Self> {
+    fn new(
+        at_least: Option<&Any>,
+        above: Option<&Any>,
+        start: &Any,
+        bust_on: Vec<Any>,
+        bust_above: Option<&Any>,
+        max_draws: Option<&Any>,
+    ) -> PyResult<Self> {
         let optional = |name, value: Option<&Any>| value.map(|value| real(name, value)).transpose();
         let faces = bust_on.into_iter().map(|face| whole_number("bust_on", &face, 0));
         let mut bust_on = faces.collect::<PyResult<Vec<_>>>()?;
@@ -72,11 +80,15 @@ impl PyRules {
         bust_on.dedup();
         let ceiling = |most: Real| race::highest_total("bust_above", most).or_raise();
         Ok(Self(Rules {
-            at_least: race::goal(optional("at_least", at_least)?, optional("above", above)?).or_raise()?,
+            at_least: race::goal(optional("at_least", at_least)?, optional("above", above)?)
+                .or_raise()?,
             start: whole_number("start", start, i64::MIN)?,
             bust_on,
             bust_above: optional("bust_above", bust_above)?.map(ceiling).transpose()?,
-            max_draws: max_draws.map(|most| whole_number("max_draws", most, 0)).transpose()?.map(i64::cast_unsigned),
+            max_draws: max_draws
+                .map(|most| whole_number("max_draws", most, 0))
+                .transpose()?
+                .map(i64::cast_unsigned),
         }))
     }
 
@@ -100,12 +112,18 @@ impl PyRace {
     #[new]
     fn new(law: &PyLaw, rules: &PyRules, exact: bool) -> PyResult<Self> {
         let (law, rules) = (&law.0, &rules.0);
-        let race = if exact { Race::new(law, rules).map(Kind::Exact) } else { Race::new(law, rules).map(Kind::Floats) };
+        let race = if exact {
+            Race::new(law, rules).map(Kind::Exact)
+        } else {
+            Race::new(law, rules).map(Kind::Floats)
+        };
         race.or_raise().map(Self)
     }
 
     fn given(&self, py: Python, end: usize) -> PyResult<Self> {
-        detached(py, |monitor| Ok(Self(either!(&self.0, race => same race.given(ENDS[end], &monitor)?))))
+        detached(py, |monitor| {
+            Ok(Self(either!(&self.0, race => same race.given(ENDS[end], &monitor)?)))
+        })
     }
 
     fn chance<'py>(&self, py: Python<'py>, end: usize) -> PyResult<Any<'py>> {
@@ -148,7 +166,10 @@ type Either = Kind<Distribution<f64>, Distribution<BigInt>>;
 pub(crate) struct PyDistribution(Either);
 
 impl PyDistribution {
-    fn new(py: Python, make: impl FnOnce(&Monitor) -> twentyone_core::Result<Either> + Send) -> PyResult<Self> {
+    fn new(
+        py: Python,
+        make: impl FnOnce(&Monitor) -> twentyone_core::Result<Either> + Send,
+    ) -> PyResult<Self> {
         detached(py, |monitor| make(&monitor)).map(Self)
     }
 
@@ -164,7 +185,11 @@ impl PyDistribution {
 impl PyDistribution {
     #[staticmethod]
     fn of(law: &PyLaw, exact: bool) -> Self {
-        Self(if exact { Kind::Exact(Distribution::of(&law.0)) } else { Kind::Floats(Distribution::of(&law.0)) })
+        Self(if exact {
+            Kind::Exact(Distribution::of(&law.0))
+        } else {
+            Kind::Floats(Distribution::of(&law.0))
+        })
     }
 
     fn chance<'py>(&self, stat: usize, n: &Any<'py>) -> PyResult<Any<'py>> {
@@ -207,7 +232,12 @@ impl PyDistribution {
         either!(&self.0, values => pairs(py, detached(py, |monitor| values.entries(&monitor))?, |value| value))
     }
 
-    fn sample<'py>(&self, py: Python<'py>, seed: u64, shape: Option<Vec<usize>>) -> PyResult<Any<'py>> {
+    fn sample<'py>(
+        &self,
+        py: Python<'py>,
+        seed: u64,
+        shape: Option<Vec<usize>>,
+    ) -> PyResult<Any<'py>> {
         Destination { shape, ..Destination::default() }.fill(py, &[], |out, execution| {
             self.with_floats(|floats| floats.sample(seed, out.cells(), &execution.monitor))
         })

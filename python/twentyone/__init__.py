@@ -6,5 +6,19 @@ from twentyone._native import VERSION as _VERSION
 from twentyone._native import LimitError
 from twentyone.counting import CountingGame
 
-__all__ = ["BestStop", "CountingGame", "Deck", "Distribution", "LimitError", "Race", "best_stop", "bits", "blackjack", "counting", "draw_until", "new21", "plot"]
+__all__ = [
+    "BestStop",
+    "CountingGame",
+    "Deck",
+    "Distribution",
+    "LimitError",
+    "Race",
+    "best_stop",
+    "bits",
+    "blackjack",
+    "counting",
+    "draw_until",
+    "new21",
+    "plot",
+]
 __version__ = _VERSION

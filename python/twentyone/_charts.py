@@ -54,7 +54,11 @@ def counted_from(label: str, zero: int) -> str:
 
 
 def distribution(
-    ax: Axes, values: Any, pmf: Callable[[list[int]], Any], label: str, is_shaded: Callable[[int], bool] = lambda _: True
+    ax: Axes,
+    values: Any,
+    pmf: Callable[[list[int]], Any],
+    label: str,
+    is_shaded: Callable[[int], bool] = lambda _: True,
 ) -> None:
     """Draw the chances of ascending `values`; those that are not shaded are faint."""
     as_bars = len(values) <= _MOST_BARS

@@ -57,7 +57,11 @@ def _method(game: CountingGame, safe: list[int], why: str) -> list[str]:
     if largest != count or count != gap - 1:
         return [say, why, _WHY_SAFE]
     reply = f"add enough to make {gap}, so {safe[1]} gives you {safe[0]}"
-    return [say, why, f"From a safe total, whatever they add, {reply}, and so on back to the start."]
+    return [
+        say,
+        why,
+        f"From a safe total, whatever they add, {reply}, and so on back to the start.",
+    ]
 
 
 _WHY_SAFE = (

@@ -56,7 +56,9 @@ def dealer(
         "decks": decks,
         "hit_soft_17": _options.flag("hit_soft_17", hit_soft_17),
         "peek": _options.flag("peek", peek),
-        "removed": sorted(_value("removed", card) for card in _options.one_or_more("removed", removed)),
+        "removed": sorted(
+            _value("removed", card) for card in _options.one_or_more("removed", removed)
+        ),
         "exact": _options.flag("exact", exact),
     }
     outcomes, by_cards = _native.dealer_tables(**options)
@@ -86,7 +88,9 @@ def dealer_table(
     """
     pd = _require("pandas", "blackjack.dealer_table")
     cards = _options.one_or_more("removed", removed)
-    hand = partial(dealer, decks=decks, hit_soft_17=hit_soft_17, peek=peek, removed=cards, exact=exact)
+    hand = partial(
+        dealer, decks=decks, hit_soft_17=hit_soft_17, peek=peek, removed=cards, exact=exact
+    )
     rows = [list(hand(up).outcomes.values()) for up in _UP_CARDS]
     return pd.DataFrame(rows, pd.Index(_UP_CARDS, name="up"), pd.Index(_OUTCOMES, name="outcome"))
 
@@ -95,7 +99,9 @@ def _value(name: str, card: Any) -> int:
     if isinstance(card, str):
         word = card.strip().lower()
         if word not in _NAMES and not (word.isdecimal() and len(word) <= 2):
-            raise ValueError(f'{name} must be a card: 2 to 10, "A", "J", "Q" or "K", but got {card!r}')
+            raise ValueError(
+                f'{name} must be a card: 2 to 10, "A", "J", "Q" or "K", but got {card!r}'
+            )
         card = _NAMES.get(word) or int(word)
     return _native.card_value(name, card)
 

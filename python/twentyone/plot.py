@@ -34,7 +34,11 @@ def final_total(
     ax = _charts.axes(ax)
     totals, bound = range(lowest, lowest + width), np.asarray(game.values["n"]).item()
     _charts.distribution(
-        ax, totals, lambda shown: _new21.pmf(shown, k, max_pts, start=start), "final total", lambda total: total <= bound
+        ax,
+        totals,
+        lambda shown: _new21.pmf(shown, k, max_pts, start=start),
+        "final total",
+        lambda total: total <= bound,
     )
     ax.set_title(f"Draw 1 to {max_pts} until {k}: P(final total ≤ {n}) = {chance:.4g}", wrap=True)
     return ax

@@ -13,11 +13,10 @@ import icepool
 import numpy as np
 import pandas as pd
 import pytest
+import twentyone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
-
-import twentyone
 from twentyone import Deck, Distribution, LimitError, best_stop, blackjack, draw_until
 from twentyone._dice import _display
 
@@ -45,7 +44,14 @@ def test_notation(text, die):
     assert table(text) == as_table(die)
 
 
-@given(st.lists(st.tuples(st.sampled_from("+-"), st.integers(1, 3), st.integers(1, 8)), min_size=1, max_size=4), st.sampled_from(["", " "]))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("+-"), st.integers(1, 3), st.integers(1, 8)),
+        min_size=1,
+        max_size=4,
+    ),
+    st.sampled_from(["", " "]),
+)
 def test_any_sum_of_dice(terms, space):
     text = "100" + "".join(f"{space}{sign}{space}{count}d{sides}" for sign, count, sides in terms)
     dice = [(count @ icepool.d(sides)) * int(f"{sign}1") for sign, count, sides in terms]
@@ -58,7 +64,9 @@ TERM = r"\s*(\d*\s*[dD]\s*(\d+|%)|\d+)\s*"
 @settings(max_examples=1500)
 @given(st.text("0123456789dD%+- kh!*.(", max_size=7) | st.text(max_size=5))
 def test_fuzzed_notation_is_read_whole_or_refused(text):
-    is_notation = re.fullmatch(rf"\s*[+-]?{TERM}([+-]{TERM})*", text, re.ASCII) and "d" in text.lower()
+    is_notation = (
+        re.fullmatch(rf"\s*[+-]?{TERM}([+-]{TERM})*", text, re.ASCII) and "d" in text.lower()
+    )
     try:
         draw_until(text, at_least=0)
     except ValueError as error:
@@ -73,9 +81,21 @@ def test_fuzzed_notation_is_read_whole_or_refused(text):
 
 def test_weights_are_read_as_typed():
     tenths = {1: Fraction(1, 10), 2: Fraction(9, 10)}
-    for weights in [(0.1, 0.9), (1, 9), np.float32([0.1, 0.9]), (Decimal("0.1"), Fraction(9, 10)), np.array([5, 45]), (1e-301, 9e-301)]:
+    for weights in [
+        (0.1, 0.9),
+        (1, 9),
+        np.float32([0.1, 0.9]),
+        (Decimal("0.1"), Fraction(9, 10)),
+        np.array([5, 45]),
+        (1e-301, 9e-301),
+    ]:
         assert table(dict(zip([1.0, np.int8(2)], weights, strict=True))) == tenths
-    assert table([1, *[2] * 9]) == table(Deck({1: 1, 2: 9})) == table(icepool.Die({1: 1, 2: 9})) == tenths
+    assert (
+        table([1, *[2] * 9])
+        == table(Deck({1: 1, 2: 9}))
+        == table(icepool.Die({1: 1, 2: 9}))
+        == tenths
+    )
     assert table(Distribution({1: 1, 2: 9, 3: 0})) == tenths
 
 
@@ -87,7 +107,16 @@ def test_a_part_of_a_race_is_a_draw():
 
 @pytest.mark.parametrize(
     "law",
-    [stats.poisson(6), stats.poisson(5000), stats.binom(40, 0.3), stats.geom(0.01), stats.randint(2, 9), stats.nbinom(3, 0.2, loc=2), stats.zipf(12), stats.rv_discrete(values=([1, 7], [0.25, 0.75]))],
+    [
+        stats.poisson(6),
+        stats.poisson(5000),
+        stats.binom(40, 0.3),
+        stats.geom(0.01),
+        stats.randint(2, 9),
+        stats.nbinom(3, 0.2, loc=2),
+        stats.zipf(12),
+        stats.rv_discrete(values=([1, 7], [0.25, 0.75])),
+    ],
 )
 def test_scipy_distributions_keep_their_moments(law):
     draw = Distribution(law)
@@ -102,7 +131,12 @@ def test_the_methods_of_a_distribution(exact):
     assert (roll.pmf(2.5), roll.sf(-np.inf), type(roll.sf(7))) == (0, 1, kind)
     assert (roll.ppf(roll.cdf(range(2, 13))) == range(2, 13)).all()
     assert roll.ppf([0, 1 / 36, 0.5, 1]).tolist() == [2, 2, 7, 12]
-    assert (roll.mean(), roll.var(), roll.mode(), roll.support()) == (7, kind(Fraction(35, 6)), 7, (2, 12))
+    assert (roll.mean(), roll.var(), roll.mode(), roll.support()) == (
+        7,
+        kind(Fraction(35, 6)),
+        7,
+        (2, 12),
+    )
     assert roll.std() == pytest.approx((35 / 6) ** 0.5)
     assert roll.expect(lambda total: total % 2) == pytest.approx(0.5)
     assert roll.to_pandas().to_dict() == roll.to_dict()
@@ -134,8 +168,21 @@ def test_public_objects_are_values():
     pig = draw_until("d6", above=19.5, bust_on=1)
     assert pig == draw_until(range(1, 7), at_least=20, bust_on=[1, 1]) != pig.given("bust")
     cards = draw_until(Deck([1, 2, 2]), at_least=3, start=1, max_draws=1, bust_above=9, exact=True)
-    printable = [pig, pig.given("bust"), pig.given("bust").draws, cards, cards.total, Distribution({1: 2, 5: 1}), Deck([3, 3])]
-    for value in [*printable, best_stop("d6", bust_on=1), blackjack.dealer("K", decks=2), Distribution(stats.poisson(2))]:
+    printable = [
+        pig,
+        pig.given("bust"),
+        pig.given("bust").draws,
+        cards,
+        cards.total,
+        Distribution({1: 2, 5: 1}),
+        Deck([3, 3]),
+    ]
+    for value in [
+        *printable,
+        best_stop("d6", bust_on=1),
+        blackjack.dealer("K", decks=2),
+        Distribution(stats.poisson(2)),
+    ]:
         assert {pickle.loads(pickle.dumps(value)), copy.deepcopy(value)} == {value}
         assert b"twentyone._" not in pickle.dumps(value)
         with pytest.raises(AttributeError):
@@ -145,7 +192,9 @@ def test_public_objects_are_values():
 
 @pytest.mark.parametrize("name", ["Deck", "Distribution", "best_stop", "draw_until"])
 def test_docstring_examples(name):
-    (test,) = doctest.DocTestFinder(recurse=False).find(getattr(twentyone, name), globs=vars(twentyone).copy())
+    (test,) = doctest.DocTestFinder(recurse=False).find(
+        getattr(twentyone, name), globs=vars(twentyone).copy()
+    )
     assert doctest.DocTestRunner().run(test) == (0, len(test.examples))
     assert test.examples
 

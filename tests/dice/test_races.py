@@ -10,7 +10,6 @@ import icepool
 import numpy as np
 import pytest
 from scipy import stats
-
 from twentyone import Deck, Distribution, LimitError, best_stop, draw_until, new21
 
 ENDS = ["reached", "bust", "unfinished"]
@@ -65,7 +64,9 @@ def close(value):
 
 
 def assert_is(race, paths, same):
-    assert [race.p_reached, race.p_bust, race.p_unfinished] == same([sum(p for e, _, _, p in paths if e == end) for end in ENDS])
+    assert [race.p_reached, race.p_bust, race.p_unfinished] == same(
+        [sum(p for e, _, _, p in paths if e == end) for end in ENDS]
+    )
     assert race.joint() == same(tally(((e, totals[-1], draws), p) for e, totals, draws, p in paths))
     parts = {
         "total": tally((totals[-1], p) for _, totals, _, p in paths),
@@ -79,8 +80,12 @@ def assert_is(race, paths, same):
         assert part.var() == same(sum((v - mean) ** 2 * p for v, p in table.items()))
         assert part.modes() == tuple(v for v in sorted(table) if table[v] == max(table.values()))
     ts = range(-5, 50)
-    assert race.hits(ts).tolist() == same([sum(p for _, totals, _, p in paths if t in totals) for t in ts])
-    assert race.visits(ts).tolist() == same([sum(p * totals.count(t) for _, totals, _, p in paths) for t in ts])
+    assert race.hits(ts).tolist() == same(
+        [sum(p for _, totals, _, p in paths if t in totals) for t in ts]
+    )
+    assert race.visits(ts).tolist() == same(
+        [sum(p * totals.count(t) for _, totals, _, p in paths) for t in ts]
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -94,7 +99,11 @@ def test_random_games_agree_with_brute_force(seed):
             assert_is(race, paths, same)
             for end in ENDS:
                 if chance := sum(p for e, *_, p in paths if e == end):
-                    assert_is(race.given(end), [(*run, p / chance) for *run, p in paths if run[0] == end], same)
+                    assert_is(
+                        race.given(end),
+                        [(*run, p / chance) for *run, p in paths if run[0] == end],
+                        same,
+                    )
                 else:
                     with pytest.raises(ValueError, match="cannot happen"):
                         race.given(end)
@@ -107,7 +116,10 @@ def from_icepool(die):
 @pytest.mark.parametrize("seed", range(12))
 def test_random_dice_and_decks_agree_with_icepool(seed):
     rng = random.Random(seed)
-    weights, goal = {face: rng.randint(1, 4) for face in rng.sample(range(9), 4)}, rng.randint(5, 25)
+    weights, goal = (
+        {face: rng.randint(1, 4) for face in rng.sample(range(9), 4)},
+        rng.randint(5, 25),
+    )
     die = icepool.Die(weights)
     final = icepool.map(lambda total: total + die if total < goal else total, 0, repeat="inf")
     assert draw_until(weights, at_least=goal, exact=True).total.to_dict() == from_icepool(final)
@@ -123,7 +135,9 @@ def test_known_values():
     assert round(rolls.sf(80), 4) == 0.9101
     assert round(draw_until("d6", at_least=300).draws.sf(79), 4) == 0.9351
     demand = draw_until(stats.poisson(6), at_least=6)
-    assert (demand.draws.mean(), demand.total.mean() - 6) == close((1.4663478126098604, 2.7980868756591617))
+    assert (demand.draws.mean(), demand.total.mean() - 6) == close(
+        (1.4663478126098604, 2.7980868756591617)
+    )
     thirds = draw_until(dict.fromkeys([1, 2, 3], 0.3333333), at_least=9)
     assert thirds == draw_until("d3", at_least=9)
     assert thirds.joint() == draw_until("d3", at_least=9).joint()
@@ -167,7 +181,9 @@ def test_both_tails_keep_their_digits(draw, rules):
         values = range(least - 1, min(greatest + 2, 2500 + least), 1 if greatest < math.inf else 23)
         for stat in ("pmf", "cdf", "sf"):
             expected = getattr(true, stat)(values).astype(float)
-            np.testing.assert_allclose(getattr(got, stat)(values), expected, rtol=1e-12, atol=1e-305)
+            np.testing.assert_allclose(
+                getattr(got, stat)(values), expected, rtol=1e-12, atol=1e-305
+            )
         assert (got.mean(), got.var()) == close((true.mean(), true.var()))
 
 
@@ -181,7 +197,9 @@ class TestZeros:
         assert draws.modes() == (16, 17)
         assert (draws.ppf([0, 0.3, 0.999]) == [5, *law.ppf([0.3, 0.999])]).all()
         assert draws.cdf([-math.inf, 10**30, math.inf]).tolist() == [0, 1, 1]
-        assert stats.ks_2samp(draws.rvs(20_000, rng=1), law.rvs(20_000, random_state=1)).pvalue > 1e-3
+        assert (
+            stats.ks_2samp(draws.rvs(20_000, rng=1), law.rvs(20_000, random_state=1)).pvalue > 1e-3
+        )
 
     def test_rare_progress_costs_nothing(self):
         race = draw_until({0: 10**15 - 1, 1: 1}, at_least=3, exact=True)
@@ -197,27 +215,38 @@ class TestZeros:
         assert 0 < 1 - sum(joint.values()) == draws.sf(max(draws.to_dict())) < 1e-20
         early = draw_until([0, 1, 2, 3], **rules, max_draws=9).joint()
         chance = getattr(race, f"p_{end}")
-        assert {key: p * chance for key, p in joint.items() if key[2] <= 9} == {key: p for key, p in early.items() if key[0] == end}
+        assert {key: p * chance for key, p in joint.items() if key[2] <= 9} == {
+            key: p for key, p in early.items() if key[0] == end
+        }
         assert draws.expect(lambda n: n) == close(draws.mean())
 
 
 class TestFarGoals:
-    @pytest.mark.parametrize("draw", ["2d6", {2: 1, 6: 2}, {0: 1, 3: 1, 5: 2}, "d6", [4, 8, 12], {7: 1}])
+    @pytest.mark.parametrize(
+        "draw", ["2d6", {2: 1, 6: 2}, {0: 1, 3: 1, 5: 2}, "d6", [4, 8, 12], {7: 1}]
+    )
     def test_reach_the_renewal_limit(self, draw):
         goal, faces = 10**18 + 1, Distribution(draw, exact=True).to_dict()
         unit, mean = math.gcd(*faces), sum(face * p for face, p in faces.items())
         first = -(-goal // unit) * unit
-        limit = {first + o: unit * sum(p for f, p in faces.items() if f > o) / mean for o in range(0, max(faces), unit)}
+        limit = {
+            first + o: unit * sum(p for f, p in faces.items() if f > o) / mean
+            for o in range(0, max(faces), unit)
+        }
         race = draw_until(draw, at_least=goal)
         assert race.total.to_dict() == close(limit)
         assert race.draws.mean() == close(goal / mean)
         assert race.visits(first - 5 * unit) == close(unit / mean)
         assert race.hits(first - 1) == 0 or unit == 1
-        assert race.hits(range(30)).tolist() == close(draw_until(draw, at_least=30, exact=True).hits(range(30)).tolist())
+        assert race.hits(range(30)).tolist() == close(
+            draw_until(draw, at_least=30, exact=True).hits(range(30)).tolist()
+        )
 
     def test_a_run_that_may_bust_fades_away(self):
         race = draw_until("d6", at_least=10**18, bust_on=1)
-        assert (race.p_bust, race.total.mean(), race.draws.mean(), race.draws.var()) == close((1, 20, 6, 30))
+        assert (race.p_bust, race.total.mean(), race.draws.mean(), race.draws.var()) == close(
+            (1, 20, 6, 30)
+        )
 
     def test_the_draws_are_not_needed_for_the_total(self):
         race = draw_until("d1000", at_least=10**18)
@@ -227,7 +256,12 @@ class TestFarGoals:
 
     def test_faces_far_apart(self):
         race = draw_until({1: 1, 10**15: 1}, at_least=3, exact=True)
-        assert race.total.to_dict() == {3: 1 / 8, 10**15: 1 / 2, 10**15 + 1: 1 / 4, 10**15 + 2: 1 / 8}
+        assert race.total.to_dict() == {
+            3: 1 / 8,
+            10**15: 1 / 2,
+            10**15 + 1: 1 / 4,
+            10**15 + 2: 1 / 8,
+        }
         assert race.draws.to_dict() == {1: 1 / 2, 2: 1 / 4, 3: 1 / 4}
 
 
@@ -236,8 +270,16 @@ def test_best_stop_against_every_threshold(seed):
     rng = random.Random(seed)
     weights, is_deck, rules = random_game(rng)
     draw = Deck(weights) if is_deck else weights
-    rules = {"start": rules["start"], "bust_on": rules.get("bust_on", ()), "bust_above": rng.randint(3, 30)}
-    if is_deck and not rules["bust_on"] and rules["start"] + sum(f * n for f, n in weights.items()) <= rules["bust_above"]:
+    rules = {
+        "start": rules["start"],
+        "bust_on": rules.get("bust_on", ()),
+        "bust_above": rng.randint(3, 30),
+    }
+    if (
+        is_deck
+        and not rules["bust_on"]
+        and rules["start"] + sum(f * n for f, n in weights.items()) <= rules["bust_above"]
+    ):
         with pytest.raises(ValueError, match="no way to bust"):
             best_stop(draw, **rules)
         return

@@ -145,7 +145,11 @@ impl<'a, const N: usize> Batch<'a, N> {
     }
 
     /// Admits a call for fractions, and gives the numbers of each cell in row-major order.
-    pub(crate) fn exact_cells(self, shape: &[usize], monitor: &'a Monitor) -> Result<impl Iterator<Item = Result<[Real; N]>>> {
+    pub(crate) fn exact_cells(
+        self,
+        shape: &[usize],
+        monitor: &'a Monitor,
+    ) -> Result<impl Iterator<Item = Result<[Real; N]>>> {
         self.fits("out", shape)?;
         if cell_count(shape).is_none_or(|count| count > MAX_EXACT_CELLS) {
             let (subject, shape) = ("with exact=True, the number of answers", tuple(shape));
@@ -155,14 +159,23 @@ impl<'a, const N: usize> Batch<'a, N> {
         Ok(self.cells(shape, Order::RowMajor, monitor))
     }
 
-    fn cells(self, shape: &[usize], order: Order, monitor: &'a Monitor) -> impl Iterator<Item = Result<[Real; N]>> {
+    fn cells(
+        self,
+        shape: &[usize],
+        order: Order,
+        monitor: &'a Monitor,
+    ) -> impl Iterator<Item = Result<[Real; N]>> {
         let mut readers = self.0.map(|argument| Reader::new(argument, shape, order));
         (0..cell_count(shape).unwrap_or(0)).map(move |cell| {
             monitor.tick(200).map(|()| readers.each_mut().map(|reader| reader.real(cell)))
         })
     }
 
-    fn answer<T: Outcome>(self, reals: [Real; N], of: impl Fn([Real; N]) -> Result<T>) -> Result<T> {
+    fn answer<T: Outcome>(
+        self,
+        reals: [Real; N],
+        of: impl Fn([Real; N]) -> Result<T>,
+    ) -> Result<T> {
         let mut missing = None;
         for ((parameter, _), real) in self.0.into_iter().zip(reals) {
             match T::MISSING {

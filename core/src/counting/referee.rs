@@ -163,7 +163,8 @@ impl Match {
     fn legal(&self, size: i128) -> Result<u64> {
         match u64::try_from(size).ok().filter(|&size| self.game.moves.contains(size)) {
             None => {
-                let few: Vec<_> = self.game.moves.iter().take(8).map(|size| size.to_string()).collect();
+                let few: Vec<_> =
+                    self.game.moves.iter().take(8).map(|size| size.to_string()).collect();
                 let more = if self.game.moves.len() > 8 { ", …" } else { "" };
                 Err(Error::invalid("move", format_args!("one of {}{more}", few.join(", ")), size))
             }

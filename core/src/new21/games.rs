@@ -12,9 +12,7 @@ use super::moments::{ExpectedDraws, Overshoot, Variance};
 use super::quantile::{self, Inverter};
 use super::sample::{Sampler, chunk_rng};
 use super::tails::{Cdf, Pmf, Sf, Tail};
-use super::{
-    Chance, Exact, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile,
-};
+use super::{Chance, Exact, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile};
 use crate::array::{Argument, Batch};
 use crate::parameter::Parameter;
 use crate::{Array, Error, Execution, Monitor, Order, Output, Real, Result, simd};
@@ -252,8 +250,7 @@ impl<'a> Games<'a> {
             parameter.total(n).is_some_and(|n| game.certain(chance, n).is_none())
         };
         exactly(self.with((parameter, n)), shape, monitor, needs_work, |exact, [n, ..]| {
-            parameter.total(n)
-                .map_or(Ok(BigRational::zero()), |n| exact.chance(chance, n, monitor))
+            parameter.total(n).map_or(Ok(BigRational::zero()), |n| exact.chance(chance, n, monitor))
         })
     }
 

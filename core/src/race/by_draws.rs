@@ -34,17 +34,22 @@ impl<T> Flow<'_, T> {
     }
 
     /// Those that end here: how, on which place, after how many draws, and their mass.
-    pub(super) fn ends<'s>(&'s self, track: &'s Track) -> impl Iterator<Item = (End, u64, u64, &'s T)> {
+    pub(super) fn ends<'s>(
+        &'s self,
+        track: &'s Track,
+    ) -> impl Iterator<Item = (End, u64, u64, &'s T)> {
         let (step, going_on) = match self.event {
             Event::Step(step) => (step, track.goal.saturating_sub(step).saturating_sub(self.first)),
             _ => (0, 0),
         };
         let going_on = going_on.min(self.masses.len() as u64);
-        (self.first + going_on..).zip(&self.masses[going_on as usize..]).map(move |(place, mass)| match self.event {
-            Event::Step(_) => (track.end_at(place + step), place + step, self.draws + 1, mass),
-            Event::Bust => (End::Bust, place, self.draws + 1, mass),
-            Event::RunOut => (End::Unfinished, place, self.draws, mass),
-        })
+        (self.first + going_on..).zip(&self.masses[going_on as usize..]).map(
+            move |(place, mass)| match self.event {
+                Event::Step(_) => (track.end_at(place + step), place + step, self.draws + 1, mass),
+                Event::Bust => (End::Bust, place, self.draws + 1, mass),
+                Event::RunOut => (End::Unfinished, place, self.draws, mass),
+            },
+        )
     }
 }
 
@@ -60,16 +65,24 @@ impl Track {
         }
         let odds = self.odds::<T>()?;
         let (divisor, exact_divisor, zero) = match self.max_draws {
-            Some(_) => (&odds.all, &self.odds.all, Some((0, odds.zero.clone())).filter(|zero| !zero.1.is_zero())),
+            Some(_) => (
+                &odds.all,
+                &self.odds.all,
+                Some((0, odds.zero.clone())).filter(|zero| !zero.1.is_zero()),
+            ),
             None => (&odds.moving, &self.odds.moving, None),
         };
-        let (most_draws, cost) = (self.max_draws.unwrap_or(self.most_moves()), self.following_cost::<T>());
-        let (whole, weight) = whole_for::<T>(exact_divisor, most_draws, cost, "counting the draws")?;
+        let (most_draws, cost) =
+            (self.max_draws.unwrap_or(self.most_moves()), self.following_cost::<T>());
+        let (whole, weight) =
+            whole_for::<T>(exact_divisor, most_draws, cost, "counting the draws")?;
         let steps: Vec<_> = zero.into_iter().chain(odds.steps).collect();
 
         let (mut first, mut masses, mut spent) = (0, vec![whole.clone()], 0.0);
         for draws in 0.. {
-            let mut show = |masses: &[T], factor: &T, event| observe(&Flow { draws, first, masses, factor, event });
+            let mut show = |masses: &[T], factor: &T, event| {
+                observe(&Flow { draws, first, masses, factor, event })
+            };
             if Some(draws) == self.max_draws {
                 return show(&masses, &T::one(), Event::RunOut).map(|()| whole);
             }
@@ -79,10 +92,13 @@ impl Track {
             }
             let onward = &steps[..steps.partition_point(|step| step.0 < self.goal - first)];
             let shortest = steps[0].0;
-            let len = onward.last().map_or(0, |step| (masses.len() as u64 + step.0).min(self.goal - first) - shortest);
+            let len = onward
+                .last()
+                .map_or(0, |step| (masses.len() as u64 + step.0).min(self.goal - first) - shortest);
             // The estimate supposes a bell curve, which a very lopsided die is not.
             spent += (len + 50) as f64 * steps.len() as f64;
-            Cost { bits: 0.0, steps: spent / 4.0, cells: len as f64 }.check("counting the draws")?;
+            Cost { bits: 0.0, steps: spent / 4.0, cells: len as f64 }
+                .check("counting the draws")?;
             let mut next = vec![T::zero(); len as usize];
             for (step, factor) in &steps {
                 show(&masses, factor, Event::Step(*step))?;
@@ -97,7 +113,9 @@ impl Track {
             let Some(lowest) = next.iter().position(|mass| !mass.is_negligible()) else {
                 break;
             };
-            next.truncate(next.iter().rposition(|mass| !mass.is_negligible()).unwrap_or(lowest) + 1);
+            next.truncate(
+                next.iter().rposition(|mass| !mass.is_negligible()).unwrap_or(lowest) + 1,
+            );
             next.drain(..lowest);
             (first, masses) = (first + shortest + lowest as u64, next);
         }
@@ -106,12 +124,15 @@ impl Track {
 
     fn following_cost<T: Mass>(&self) -> Cost {
         let steps = &self.odds.steps;
-        let shortest = if self.max_draws.is_some() && !self.odds.zero.is_zero() { 0 } else { self.shortest() };
+        let shortest =
+            if self.max_draws.is_some() && !self.odds.zero.is_zero() { 0 } else { self.shortest() };
         let within = steps.iter().map(|step| step.0).take_while(|&step| step < self.goal).last();
         let span = within.map_or(0, |longest| longest - shortest) as f64;
         let mut draws = self.moves_that_matter::<T>();
         if !T::EXACT {
-            let mean = sum(steps.iter().map(|(step, weight)| *step as f64 * weight.share_of(&self.odds.moving)));
+            let mean = sum(steps
+                .iter()
+                .map(|(step, weight)| *step as f64 * weight.share_of(&self.odds.moving)));
             draws = draws.min(1.2 * self.goal as f64 / mean + FLOAT_RANGE);
         }
         if let Some(most) = self.max_draws {

@@ -29,10 +29,12 @@ impl Track {
     /// The game of New 21 that this is, in places, if floats are wanted.
     fn as_new21<T: Mass>(&self, goal: u64) -> Option<New21> {
         let steps = &self.odds.steps;
-        let is_uniform = self.longest() == steps.len() as u64 && steps.iter().all(|step| step.1 == steps[0].1);
+        let is_uniform =
+            self.longest() == steps.len() as u64 && steps.iter().all(|step| step.1 == steps[0].1);
         let applies = !T::EXACT && is_uniform && self.odds.bust.is_zero();
         // Counted from the goal, so that every total fits.
-        applies.then(|| New21::with_start(0, self.longest() as i64, -i64::try_from(goal).ok()?).ok())?
+        applies
+            .then(|| New21::with_start(0, self.longest() as i64, -i64::try_from(goal).ok()?).ok())?
     }
 
     fn stepping_cost<T: Mass>(&self) -> Cost {
@@ -45,7 +47,8 @@ impl Track {
         let stepping = self.stepping_cost::<T>();
         let leap = LEAP_PRICE * Walk::cost(self.longest(), 1, self.goal) as f64;
         let can_leap = leap < stepping.steps || stepping.check("").is_err();
-        self.as_new21::<T>(self.goal).is_some() || (!T::EXACT && self.odds.bust.is_zero() && can_leap)
+        self.as_new21::<T>(self.goal).is_some()
+            || (!T::EXACT && self.odds.bust.is_zero() && can_leap)
     }
 
     pub(super) fn ends_by_total<T: Mass>(&self, monitor: &Monitor) -> Result<Ends<T>> {
@@ -56,13 +59,26 @@ impl Track {
             return self.step_from_start(monitor).map(|(ends, _)| ends);
         }
         let width = self.longest();
-        let cost = Cost { bits: 0.0, steps: Walk::cost(width, 1, self.goal) as f64, cells: 2.0 * width as f64 };
+        let cost = Cost {
+            bits: 0.0,
+            steps: Walk::cost(width, 1, self.goal) as f64,
+            cells: 2.0 * width as f64,
+        };
         cost.check("this draw and goal")?;
         let odds = self.odds::<f64>()?;
-        let steps: Vec<_> = odds.steps.iter().map(|(step, weight)| (*step as usize, weight / odds.moving)).collect();
+        let steps: Vec<_> = odds
+            .steps
+            .iter()
+            .map(|(step, weight)| (*step as usize, weight / odds.moving))
+            .collect();
         let landing = Walk { steps: &steps, phases: 1 }.landing(self.goal, monitor)?;
         let whole = T::whole(One::one);
-        let mut masses: Vec<T> = landing.iter().take(self.goal as usize + 1).rev().map(|&chance| T::of_float(chance) * &whole).collect();
+        let mut masses: Vec<T> = landing
+            .iter()
+            .take(self.goal as usize + 1)
+            .rev()
+            .map(|&chance| T::of_float(chance) * &whole)
+            .collect();
         let on_goal = masses.pop().unwrap_or_else(T::zero);
         let mut ends = self.step(self.goal - masses.len() as u64, &mut masses, 1, monitor)?;
         ends.push(((self.end_at(self.goal), self.goal), on_goal));
@@ -76,11 +92,15 @@ impl Track {
             max_pts: &Array::scalar(self.longest()),
             start: &Array::scalar(-i128::from(self.goal)),
         };
-        let (mut chances, overshoots) = (try_filled(0.0, shape[0])?, Array::progression(0, 1, shape[0]));
+        let (mut chances, overshoots) =
+            (try_filled(0.0, shape[0])?, Array::progression(0, 1, shape[0]));
         let mut out = Output::new(&mut chances, &shape, Order::RowMajor)?;
         games.chance(Chance::Pmf, &overshoots, &mut out, &Execution::default())?;
         monitor.tick(10 * shape[0])?;
-        Ok((self.goal..).zip(chances).map(|(place, chance)| ((self.end_at(place), place), T::of_float(chance))).collect())
+        Ok((self.goal..)
+            .zip(chances)
+            .map(|(place, chance)| ((self.end_at(place), place), T::of_float(chance)))
+            .collect())
     }
 
     /// The chance of ever being at `place`, in a race that [`is_far`](Self::is_far).
@@ -92,16 +112,26 @@ impl Track {
         Ok(super::outcomes::share(&ends, |_, at| at == place))
     }
 
-    pub(super) fn step_from_start<T: Mass>(&self, monitor: &Monitor) -> Result<(Ends<T>, Arrivals<T>)> {
+    pub(super) fn step_from_start<T: Mass>(
+        &self,
+        monitor: &Monitor,
+    ) -> Result<(Ends<T>, Arrivals<T>)> {
         let cost = self.stepping_cost::<T>();
-        let (whole, weight) = whole_for::<T>(&self.odds.moving, self.most_moves(), cost, "this draw and goal")?;
+        let (whole, weight) =
+            whole_for::<T>(&self.odds.moving, self.most_moves(), cost, "this draw and goal")?;
         let mut masses = try_filled(T::zero(), (cost.cells as usize).max(1))?;
         masses[0] = whole.clone();
         Ok((self.step(0, &mut masses, weight, monitor)?, Arrivals { masses, whole }))
     }
 
     /// Pushes the `masses` of the places from `first` forward, one place at a time.
-    fn step<T: Mass>(&self, first: u64, masses: &mut [T], weight: usize, monitor: &Monitor) -> Result<Ends<T>> {
+    fn step<T: Mass>(
+        &self,
+        first: u64,
+        masses: &mut [T],
+        weight: usize,
+        monitor: &Monitor,
+    ) -> Result<Ends<T>> {
         let odds = self.odds::<T>()?;
         let (mut ends, mut past_goal) = (Vec::new(), Tally::new());
         for (at, place) in (first..self.goal).take(masses.len()).enumerate() {
@@ -121,7 +151,10 @@ impl Track {
             }
             monitor.tick(2 * weight * odds.steps.len())?;
         }
-        let places = past_goal.into_entries().into_iter().map(|(overshoot, mass)| (self.goal + overshoot, mass));
+        let places = past_goal
+            .into_entries()
+            .into_iter()
+            .map(|(overshoot, mass)| (self.goal + overshoot, mass));
         ends.extend(places.map(|(place, mass)| ((self.end_at(place), place), mass)));
         Ok(ends)
     }

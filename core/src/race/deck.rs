@@ -8,11 +8,11 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive};
 
+use super::Mass;
 use super::by_draws::{Event, Flow, Observer};
 use super::limits::Cost;
 use super::mass::add_scaled;
 use super::track::Track;
-use super::Mass;
 use crate::{Monitor, Result};
 
 /// The first m cards of a shuffled pile: `rows[m][place]` is the mass of those with no bust.
@@ -78,8 +78,13 @@ impl Track {
     /// Each kind of card, and how many there are.
     pub(super) fn kinds(&self) -> Vec<(Event, u64)> {
         let steps = self.odds.steps.iter().map(|(step, count)| (Event::Step(*step), count));
-        let kinds = [(Event::Bust, &self.odds.bust), (Event::Step(0), &self.odds.zero)].into_iter().chain(steps);
-        kinds.map(|(event, count)| (event, count.to_u64().unwrap_or(0))).filter(|kind| kind.1 > 0).collect()
+        let kinds = [(Event::Bust, &self.odds.bust), (Event::Step(0), &self.odds.zero)]
+            .into_iter()
+            .chain(steps);
+        kinds
+            .map(|(event, count)| (event, count.to_u64().unwrap_or(0)))
+            .filter(|kind| kind.1 > 0)
+            .collect()
     }
 
     /// The most cards that a run can hold short of the goal, and the last place that they reach.
@@ -87,19 +92,29 @@ impl Track {
         let (mut cards, mut least, mut most) = (0, 0, 0_u64);
         for (event, count) in self.kinds() {
             if let Event::Step(step) = event {
-                let fitting = (self.goal - 1 - least).checked_div(step).map_or(count, |room| room.min(count));
+                let fitting =
+                    (self.goal - 1 - least).checked_div(step).map_or(count, |room| room.min(count));
                 (cards, least) = (cards + fitting, least + fitting * step);
-                most = most.saturating_add(if step < self.goal { step.saturating_mul(count) } else { 0 });
+                most = most.saturating_add(if step < self.goal {
+                    step.saturating_mul(count)
+                } else {
+                    0
+                });
             }
         }
         let cards = cards.min(self.max_draws.unwrap_or(u64::MAX));
         (cards, most.min(self.goal - 1).min(cards.saturating_mul(self.longest())))
     }
 
-    pub(super) fn follow_deck<T: Mass>(&self, observe: Observer<T>, monitor: &Monitor) -> Result<T> {
+    pub(super) fn follow_deck<T: Mass>(
+        &self,
+        observe: Observer<T>,
+        monitor: &Monitor,
+    ) -> Result<T> {
         let kinds = self.kinds();
         let size: u64 = kinds.iter().map(|kind| kind.1).sum();
-        let ((held, last), most_draws) = (self.deck_extent(), size.min(self.max_draws.unwrap_or(size)));
+        let ((held, last), most_draws) =
+            (self.deck_extent(), size.min(self.max_draws.unwrap_or(size)));
         let cells = (held as f64 + 1.0) * (last as f64 + 1.0);
         let halvings = (kinds.len() as f64).log2().ceil() + 1.0;
         let cost = Cost {
@@ -114,8 +129,10 @@ impl Track {
             (1..=size).fold(BigInt::one(), with) * size
         });
 
-        let mut dealing = Dealing { size, depth: most_draws, weight: cost.weight() as usize, observe, monitor };
-        let mut pile = Pile { size: 0, rows: vec![vec![T::zero(); last as usize + 1]; held as usize + 1] };
+        let mut dealing =
+            Dealing { size, depth: most_draws, weight: cost.weight() as usize, observe, monitor };
+        let mut pile =
+            Pile { size: 0, rows: vec![vec![T::zero(); last as usize + 1]; held as usize + 1] };
         pile.rows[0][0] = whole.clone();
         for &(card, count) in &kinds {
             (1..count).try_for_each(|_| dealing.shuffle_in(&mut pile, card))?;
@@ -124,7 +141,13 @@ impl Track {
             let mut full = pile.clone();
             kinds.iter().try_for_each(|kind| dealing.shuffle_in(&mut full, kind.0))?;
             let masses = &full.rows[held as usize];
-            (dealing.observe)(&Flow { draws: held, first: 0, masses, factor: &T::one(), event: Event::RunOut })?;
+            (dealing.observe)(&Flow {
+                draws: held,
+                first: 0,
+                masses,
+                factor: &T::one(),
+                event: Event::RunOut,
+            })?;
         }
         dealing.take_each(pile, &kinds)?;
         Ok(whole)

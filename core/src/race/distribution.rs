@@ -37,13 +37,18 @@ impl<T: Mass> Distribution<T> {
     /// That of one draw.
     pub fn of(law: &Law) -> Self {
         let total = law.total();
-        Table::new(law.faces().iter().map(|(face, weight)| (*face, T::weight(weight, &total))).collect()).into()
+        Table::new(
+            law.faces().iter().map(|(face, weight)| (*face, T::weight(weight, &total))).collect(),
+        )
+        .into()
     }
 
     /// The same in floats.
     pub fn to_floats(&self) -> Distribution<f64> {
         let entries = self.table.values.iter().zip(&self.table.masses);
-        let table = Table::new(entries.map(|(&value, mass)| (value, mass.share_of(self.table.whole()))).collect());
+        let table = Table::new(
+            entries.map(|(&value, mass)| (value, mass.share_of(self.table.whole()))).collect(),
+        );
         let padding = (self.padding.as_ref()).map(|Padding { zero, moving, all }| Padding {
             zero: zero.share_of(all),
             moving: moving.share_of(all),
@@ -74,7 +79,9 @@ impl<T: Mass> Distribution<T> {
     }
 
     fn moments(&self) -> (Ratio<T>, Ratio<T>) {
-        self.padding.as_ref().map_or_else(|| self.table.moments(), |padding| padding.moments(&self.table))
+        self.padding
+            .as_ref()
+            .map_or_else(|| self.table.moments(), |padding| padding.moments(&self.table))
     }
 
     /// The mean.
@@ -91,7 +98,9 @@ impl<T: Mass> Distribution<T> {
     /// possible value before it.
     fn least(&self, far_enough: impl Fn(i64) -> Result<bool>) -> Result<(i64, Option<i64>)> {
         let values = &self.table.values;
-        let value = |index: i64| if self.padding.is_some() { values[0] + index } else { values[index as usize] };
+        let value = |index: i64| {
+            if self.padding.is_some() { values[0] + index } else { values[index as usize] }
+        };
         let (mut low, mut high) = (0, values.len() as i64 - 1);
         while self.padding.is_some() && !far_enough(value(high))? {
             if high > i64::MAX / 4 {
@@ -101,7 +110,8 @@ impl<T: Mass> Distribution<T> {
         }
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if far_enough(value(middle))? { (low, middle) } else { (middle + 1, high) };
+            (low, high) =
+                if far_enough(value(middle))? { (low, middle) } else { (middle + 1, high) };
         }
         Ok((value(low), (low > 0).then(|| value(low - 1))))
     }
@@ -113,11 +123,17 @@ impl<T: Mass> Distribution<T> {
             return Err(Error::invalid("q", "a probability from 0 to 1", q.to_f64()));
         }
         if q.part == q.whole {
-            return self.support().1.ok_or_else(|| Error::invalid("q", "below 1 where the values have no bound", 1));
+            return self
+                .support()
+                .1
+                .ok_or_else(|| Error::invalid("q", "below 1 where the values have no bound", 1));
         }
         let excess = |n: i64| {
             let cdf = self.chance(Chance::Cdf, n.into(), monitor)?;
-            Ok::<_, Error>(Ratio::new(cdf.part * &q.whole - q.part.clone() * &cdf.whole, cdf.whole * &q.whole))
+            Ok::<_, Error>(Ratio::new(
+                cdf.part * &q.whole - q.part.clone() * &cdf.whole,
+                cdf.whole * &q.whole,
+            ))
         };
         let (value, before) = self.least(|n| {
             let cdf = || self.chance(Chance::Cdf, n.into(), monitor);
@@ -145,7 +161,8 @@ impl<T: Mass> Distribution<T> {
     /// stops once less than 1e-20 is left.
     pub fn entries(&self, monitor: &Monitor) -> Result<Vec<(i64, Ratio<T>)>> {
         let values = &self.table.values;
-        let with_chance = |value: i64| Ok((value, self.chance(Chance::Pmf, value.into(), monitor)?));
+        let with_chance =
+            |value: i64| Ok((value, self.chance(Chance::Pmf, value.into(), monitor)?));
         if self.padding.is_none() {
             return values.iter().copied().map(with_chance).collect();
         }
@@ -153,7 +170,12 @@ impl<T: Mass> Distribution<T> {
         let count = listed.end().abs_diff(*listed.start());
         check_entries("a table of the draws", count as usize)?;
         let steps = 40.0 * count as f64 * values[values.len() - 1] as f64;
-        Cost { bits: if T::EXACT { *listed.end() as f64 } else { 0.0 }, steps, cells: count as f64 }.check("a table of the draws")?;
+        Cost {
+            bits: if T::EXACT { *listed.end() as f64 } else { 0.0 },
+            steps,
+            cells: count as f64,
+        }
+        .check("a table of the draws")?;
         let mut entries = listed.map(with_chance).collect::<Result<Vec<_>>>()?;
         entries.retain(|(_, chance)| !chance.part.is_zero());
         Ok(entries)
@@ -165,9 +187,14 @@ impl<T: Mass> Distribution<T> {
         let mut entries = self.entries(monitor)?;
         let peak = entries.iter().map(|entry| entry.1.to_f64()).fold(0.0, f64::max);
         entries.retain(|entry| entry.1.to_f64() >= peak * (1.0 - tolerance));
-        let is_below = |a: &Ratio<T>, b: &Ratio<T>| a.part.clone() * &b.whole < b.part.clone() * &a.whole;
+        let is_below =
+            |a: &Ratio<T>, b: &Ratio<T>| a.part.clone() * &b.whole < b.part.clone() * &a.whole;
         if T::EXACT {
-            let best = entries.iter().map(|entry| &entry.1).reduce(|a, b| if is_below(a, b) { b } else { a }).cloned();
+            let best = entries
+                .iter()
+                .map(|entry| &entry.1)
+                .reduce(|a, b| if is_below(a, b) { b } else { a })
+                .cloned();
             entries.retain(|entry| best.as_ref().is_some_and(|best| !is_below(&entry.1, best)));
         }
         Ok(entries.into_iter().map(|entry| entry.0).collect())
@@ -180,14 +207,17 @@ impl Distribution<f64> {
     /// # Errors
     /// If `monitor` stops the work.
     pub fn sample(&self, seed: u64, samples: &mut [i64], monitor: &Monitor) -> Result<()> {
-        let (mut rng, ln_zero) = (Rng::with_seed(seed), self.padding.as_ref().map(Padding::ln_zero));
+        let (mut rng, ln_zero) =
+            (Rng::with_seed(seed), self.padding.as_ref().map(Padding::ln_zero));
         for sample in samples {
             *sample = self.table.value_at(&(rng.f64() * self.table.whole()));
             if let Some(ln_zero) = ln_zero {
                 monitor.tick(20 * *sample as usize)?;
                 let zeros = (0..*sample).map(|_| ((-rng.f64()).ln_1p() / ln_zero) as i64);
-                let padded = zeros.into_iter().try_fold(*sample, i64::checked_add).filter(|&n| n < i64::MAX);
-                *sample = padded.ok_or_else(|| Error::limit("a number of draws", "2**63 - 1", "more"))?;
+                let padded =
+                    zeros.into_iter().try_fold(*sample, i64::checked_add).filter(|&n| n < i64::MAX);
+                *sample =
+                    padded.ok_or_else(|| Error::limit("a number of draws", "2**63 - 1", "more"))?;
             }
             monitor.tick(20)?;
         }

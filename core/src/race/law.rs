@@ -42,7 +42,11 @@ impl Weight {
                 _ => weight.to_string(),
             },
         };
-        Err(Error::invalid(&format!("the weight of face {face}"), "a finite number from 0", refusal))
+        Err(Error::invalid(
+            &format!("the weight of face {face}"),
+            "a finite number from 0",
+            refusal,
+        ))
     }
 }
 
@@ -52,7 +56,10 @@ fn decimal(value: f64) -> Option<BigRational> {
     let places = digits.split_once('.').map_or(0, |(_, fraction)| fraction.len());
     let exponent = exponent.parse::<i32>().ok()? - places as i32;
     let power = |exponent: i32| BigInt::from(10).pow(exponent.max(0) as u32);
-    Some(BigRational::new_raw(digits.replace('.', "").parse::<BigInt>().ok()? * power(exponent), power(-exponent)))
+    Some(BigRational::new_raw(
+        digits.replace('.', "").parse::<BigInt>().ok()? * power(exponent),
+        power(-exponent),
+    ))
 }
 
 /// A die with weighted faces, or a deck that is drawn without replacement.
@@ -79,7 +86,10 @@ impl Law {
     /// # Errors
     /// If a face is not a whole number from 0, a weight is negative or not finite, no weight is
     /// positive, or the faces are too many; or if `monitor` stops the work.
-    pub fn weighted(faces: impl IntoIterator<Item = (Real, Weight)>, monitor: &Monitor) -> Result<Self> {
+    pub fn weighted(
+        faces: impl IntoIterator<Item = (Real, Weight)>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
         let (mut fractions, mut common) = (Vec::new(), BigInt::one());
         for (face, weight) in faces {
             let face = FACE.whole(face)?;
@@ -88,7 +98,8 @@ impl Law {
                 common *= weight.denom() / gcd(&common, weight.denom());
             }
             let size = weight.numer().bits().max(common.bits()) as f64;
-            Cost { bits: size, steps: 0.0, cells: fractions.len() as f64 / 8.0 }.check("the weights")?;
+            Cost { bits: size, steps: 0.0, cells: fractions.len() as f64 / 8.0 }
+                .check("the weights")?;
             monitor.tick(1000 + size as usize * weight.denom().bits() as usize / 64)?;
             fractions.push((face, weight));
         }
@@ -103,7 +114,8 @@ impl Law {
             return Err(Error::invalid("the weights", "positive for some face", "only zeros"));
         }
         check_face_count(faces.len() as f64)?;
-        let divisor = faces.iter().fold(BigInt::zero(), |divisor, (_, weight)| gcd(weight, &divisor));
+        let divisor =
+            faces.iter().fold(BigInt::zero(), |divisor, (_, weight)| gcd(weight, &divisor));
         if !divisor.is_one() {
             faces.iter_mut().for_each(|(_, weight)| *weight /= &divisor);
         }
@@ -115,13 +127,16 @@ impl Law {
     /// # Errors
     /// If a card or a count is not a whole number from 0, or the deck is empty or too large.
     pub fn deck(cards: impl IntoIterator<Item = (Real, Real)>) -> Result<Self> {
-        let (card, count) = (Parameter::whole_from("a card", 0), Parameter::whole_from("a count of cards", 0));
+        let (card, count) =
+            (Parameter::whole_from("a card", 0), Parameter::whole_from("a count of cards", 0));
         let checked = |(face, copies)| Ok((card.whole(face)?, BigInt::from(count.whole(copies)?)));
         let faces = merged(cards.into_iter().map(checked).collect::<Result<_>>()?);
         let deck = Self { faces: faces.into(), is_deck: true };
         match deck.total() {
             size if size.is_zero() => Err(Error::invalid("cards", "at least one card", "none")),
-            size if size > MAX_CARDS.into() => Err(Error::limit("a deck", format_args!("{MAX_CARDS} cards"), size)),
+            size if size > MAX_CARDS.into() => {
+                Err(Error::limit("a deck", format_args!("{MAX_CARDS} cards"), size))
+            }
             _ => Ok(deck),
         }
     }

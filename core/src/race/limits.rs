@@ -43,7 +43,8 @@ impl Cost {
         match figures.into_iter().find(|&(_, need, most, _)| need > most) {
             None => Ok(()),
             Some((what, need, most, unit)) => {
-                let (subject, most) = (format!("for {subject}, {what}"), format!("{most:e} {unit}"));
+                let (subject, most) =
+                    (format!("for {subject}, {what}"), format!("{most:e} {unit}"));
                 Err(Error::limit(&subject, most, format_args!("about {need:.1e}")))
             }
         }

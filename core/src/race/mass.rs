@@ -59,7 +59,9 @@ mod sealed {
 ///
 /// A computation shares out one `whole`. As an integer, that is a multiple of every denominator
 /// to come, so that all divisions are exact and no fraction is ever reduced.
-pub trait Mass: sealed::Sealed + NumRef + NumAssignRef + PartialOrd + Clone + Debug + Send + Sync {
+pub trait Mass:
+    sealed::Sealed + NumRef + NumAssignRef + PartialOrd + Clone + Debug + Send + Sync
+{
     /// Whether nothing is rounded.
     const EXACT: bool;
 

@@ -27,5 +27,5 @@ pub use mass::{Mass, Ratio};
 pub(crate) use mass::{merged, sum};
 pub use outcomes::Race;
 pub use queries::Query;
-pub use stop::best_thresholds;
 pub use rules::{End, Rules, goal, highest_total};
+pub use stop::best_thresholds;

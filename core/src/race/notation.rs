@@ -38,22 +38,30 @@ impl Parser {
     fn refuse(&self, kind: ErrorKind, cause: impl Display) -> Error {
         let shown: String = self.text.iter().take(60).collect();
         let more = if self.text.len() > 60 { "…" } else { "" };
-        Error::new(kind, format_args!("draw {shown:?}{more}, at character {}: {cause}", self.at + 1))
+        Error::new(
+            kind,
+            format_args!("draw {shown:?}{more}, at character {}: {cause}", self.at + 1),
+        )
     }
 
     fn expected(&mut self, wanted: &str) -> Error {
         let found = self.peek().map_or("the end".into(), |next| format!("{next:?}"));
         let known = "dice notation only adds and subtracts dice and whole numbers, as in 2d6 + 3";
-        self.refuse(ErrorKind::Invalid, format_args!("expected {wanted}, but found {found}; {known}"))
+        self.refuse(
+            ErrorKind::Invalid,
+            format_args!("expected {wanted}, but found {found}; {known}"),
+        )
     }
 
     fn number(&mut self) -> Result<Option<u64>> {
         self.peek();
-        let digits: String = self.text[self.at..].iter().take_while(|c| c.is_ascii_digit()).collect();
+        let digits: String =
+            self.text[self.at..].iter().take_while(|c| c.is_ascii_digit()).collect();
         if digits.is_empty() {
             return Ok(None);
         }
-        let number: i64 = (digits.parse()).map_err(|_| self.refuse(ErrorKind::Limit, "a number is limited to 2**63 - 1"))?;
+        let number: i64 = (digits.parse())
+            .map_err(|_| self.refuse(ErrorKind::Limit, "a number is limited to 2**63 - 1"))?;
         self.at += digits.len();
         Ok(Some(number as u64))
     }
@@ -104,10 +112,13 @@ impl Parser {
 pub(super) fn roll(text: &str, monitor: &Monitor) -> Result<Vec<(i64, BigInt)>> {
     let terms = Parser { text: text.chars().collect(), at: 0 }.terms()?;
     let dice = || terms.iter().filter(|term| term.sides > 1);
-    let total = |of: fn(f64) -> f64| dice().map(|term| term.count as f64 * of(term.sides as f64)).sum::<f64>();
+    let total = |of: fn(f64) -> f64| {
+        dice().map(|term| term.count as f64 * of(term.sides as f64)).sum::<f64>()
+    };
     let faces = 1.0 + total(|sides| sides - 1.0);
     check_face_count(faces)?;
-    Cost { bits: total(f64::log2), steps: faces * total(|_| 1.0), cells: faces }.check("these dice")?;
+    Cost { bits: total(f64::log2), steps: faces * total(|_| 1.0), cells: faces }
+        .check("these dice")?;
 
     let least = |term: &Term| {
         let count = i128::from(term.count);
@@ -115,7 +126,11 @@ pub(super) fn roll(text: &str, monitor: &Monitor) -> Result<Vec<(i64, BigInt)>> 
     };
     let least: i128 = terms.iter().map(least).sum();
     if least < 0 {
-        return Err(Error::invalid(&format!("every roll of {text:?}"), "a whole number from 0", least));
+        return Err(Error::invalid(
+            &format!("every roll of {text:?}"),
+            "a whole number from 0",
+            least,
+        ));
     }
     let most = least + faces as i128 - 1;
     if most > MAX_TOTAL.into() {

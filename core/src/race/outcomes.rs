@@ -49,7 +49,12 @@ pub struct Race<T> {
 
 /// The share of the mass whose end and place are `chosen`.
 pub(super) fn share<T: Mass>(ends: &Ends<T>, chosen: impl Fn(End, u64) -> bool) -> Ratio<T> {
-    let of = |wanted| sum(ends.iter().filter(|((end, place), _)| chosen(*end, *place) == wanted).map(|entry| entry.1.clone()));
+    let of = |wanted| {
+        sum(ends
+            .iter()
+            .filter(|((end, place), _)| chosen(*end, *place) == wanted)
+            .map(|entry| entry.1.clone()))
+    };
     let part = of(true);
     Ratio::new(part.clone(), part + of(false))
 }
@@ -64,10 +69,14 @@ impl Track {
         }
         let mut tallies = [End::Reached, End::Bust, End::Unfinished].map(|end| (end, Tally::new()));
         let observe = &mut |flow: &Flow<T>| {
-            flow.ends(self).try_for_each(|(end, place, _, mass)| tallies[end as usize].1.add(place, mass, flow.factor))
+            flow.ends(self).try_for_each(|(end, place, _, mass)| {
+                tallies[end as usize].1.add(place, mass, flow.factor)
+            })
         };
         self.follow(observe, monitor)?;
-        let entries = |(end, tally): (End, Tally<T>)| tally.into_entries().into_iter().map(move |(place, mass)| ((end, place), mass));
+        let entries = |(end, tally): (End, Tally<T>)| {
+            tally.into_entries().into_iter().map(move |(place, mass)| ((end, place), mass))
+        };
         Ok(tallies.into_iter().flat_map(entries).collect())
     }
 
@@ -77,7 +86,11 @@ impl Track {
         let observe = &mut |flow: &Flow<T>| {
             flow.places().try_for_each(|(place, mass)| {
                 visits.add(place, mass, flow.factor)?;
-                if flow.event == Event::Step(0) { Ok(()) } else { hits.add(place, mass, flow.factor) }
+                if flow.event == Event::Step(0) {
+                    Ok(())
+                } else {
+                    hits.add(place, mass, flow.factor)
+                }
             })
         };
         let whole = self.follow(observe, monitor)?;
@@ -96,7 +109,13 @@ impl<T: Mass> Race<T> {
     }
 
     fn on(track: Arc<Track>, given: Option<End>) -> Self {
-        Self { track, given, ends: OnceBox::new(), arrivals: OnceBox::new(), passages: OnceBox::new() }
+        Self {
+            track,
+            given,
+            ends: OnceBox::new(),
+            arrivals: OnceBox::new(),
+            passages: OnceBox::new(),
+        }
     }
 
     /// The same race, conditioned on one way to end.
@@ -106,12 +125,19 @@ impl<T: Mass> Race<T> {
     pub fn given(&self, end: End, monitor: &Monitor) -> Result<Self> {
         let ends = self.ends(monitor)?;
         let kept: Ends<T> = ends.iter().filter(|entry| entry.0.0 == end).cloned().collect();
-        if kept.is_empty() || (!T::EXACT && self.chance(end, monitor)?.to_f64() < f64::MIN_POSITIVE) {
+        if kept.is_empty() || (!T::EXACT && self.chance(end, monitor)?.to_f64() < f64::MIN_POSITIVE)
+        {
             let name = format!("{end:?}").to_lowercase();
             let or = if T::EXACT { "" } else { ", or is too unlikely for a float" };
-            return Err(Error::new(ErrorKind::Invalid, format_args!("the end \"{name}\" cannot happen in this race{or}")));
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format_args!("the end \"{name}\" cannot happen in this race{or}"),
+            ));
         }
-        let race = Self::on(self.track.clone(), if kept.len() < ends.len() { Some(end) } else { self.given });
+        let race = Self::on(
+            self.track.clone(),
+            if kept.len() < ends.len() { Some(end) } else { self.given },
+        );
         race.ends.get_or_init(|| kept.into());
         Ok(race)
     }
@@ -133,7 +159,10 @@ impl<T: Mass> Race<T> {
     }
 
     fn table(&self, value: impl Fn(End, u64) -> i64, monitor: &Monitor) -> Result<Table<T>> {
-        let entries = self.ends(monitor)?.iter().map(|((end, place), mass)| (value(*end, *place), mass.clone()));
+        let entries = self
+            .ends(monitor)?
+            .iter()
+            .map(|((end, place), mass)| (value(*end, *place), mass.clone()));
         Ok(Table::new(entries.collect()))
     }
 
@@ -160,7 +189,9 @@ impl<T: Mass> Race<T> {
             ends.try_for_each(|(_, _, draws, mass)| tally.add(draws, mass, flow.factor))
         };
         track.follow(observe, monitor)?;
-        let table = Table::new(tally.into_entries().into_iter().map(|(draws, mass)| (draws as i64, mass)).collect());
+        let table = Table::new(
+            tally.into_entries().into_iter().map(|(draws, mass)| (draws as i64, mass)).collect(),
+        );
         Ok(Distribution { table, padding: self.padding()? })
     }
 
@@ -169,7 +200,9 @@ impl<T: Mass> Race<T> {
         if !self.track.is_memoryless() || self.track.odds.zero.is_zero() {
             return Ok(None);
         }
-        self.track.odds().map(|odds| Some(Padding { zero: odds.zero, moving: odds.moving, all: odds.all }))
+        self.track
+            .odds()
+            .map(|odds| Some(Padding { zero: odds.zero, moving: odds.moving, all: odds.all }))
     }
 
     /// The mean of [`draws`](Self::draws). For a die, it needs no table of them.
@@ -204,7 +237,9 @@ impl<T: Mass> Race<T> {
         }
         let mut masses = BTreeMap::new();
         let observe = &mut |flow: &Flow<T>| {
-            for (end, place, draws, mass) in flow.ends(&track).filter(|&(end, .., mass)| self.counts(end) && !mass.is_zero()) {
+            for (end, place, draws, mass) in
+                flow.ends(&track).filter(|&(end, .., mass)| self.counts(end) && !mass.is_zero())
+            {
                 let key = (end, track.total(place), draws);
                 masses.entry(key).or_insert_with(T::zero).add_product(mass, flow.factor);
             }
@@ -222,7 +257,9 @@ impl<T: Mass> Race<T> {
             whole.part = sum(masses.values().cloned());
         }
         let whole = whole.inverse();
-        let chances = masses.into_iter().map(|(key, mass)| (key, Ratio::new(mass * &whole.part, whole.whole.clone())));
+        let chances = masses
+            .into_iter()
+            .map(|(key, mass)| (key, Ratio::new(mass * &whole.part, whole.whole.clone())));
         Ok(chances.filter(|(_, chance)| T::EXACT || chance.to_f64() > 0.0).collect())
     }
 
@@ -230,7 +267,11 @@ impl<T: Mass> Race<T> {
     pub fn hits(&self, total: i64, monitor: &Monitor) -> Result<Ratio<T>> {
         let chance = self.passage(total, false, monitor)?;
         // A sum of floats may round past 1, or short of it where every run begins.
-        Ok(if total == self.track.start || chance.part > chance.whole { Ratio::of(1) } else { chance })
+        Ok(if total == self.track.start || chance.part > chance.whole {
+            Ratio::of(1)
+        } else {
+            chance
+        })
     }
 
     /// How often the running total equals `total`, on average: at the start, and after each draw
@@ -249,21 +290,36 @@ impl<T: Mass> Race<T> {
             return Ok(share(self.ends(monitor)?, |_, at| at == place));
         }
         if !track.is_memoryless() {
-            let find = || self.given.map_or_else(|| track.passages(monitor), |end| track.passages_given(end, monitor));
+            let find = || {
+                self.given.map_or_else(
+                    || track.passages(monitor),
+                    |end| track.passages_given(end, monitor),
+                )
+            };
             let passages = self.passages.get_or_try_init(|| find().map(Box::new))?;
             let entries = if count_stays { &passages.visits } else { &passages.hits };
             let found = entries.binary_search_by_key(&place, |entry| entry.0);
-            return Ok(Ratio::new(found.map_or(T::zero(), |at| entries[at].1.clone()), passages.whole.clone()));
+            return Ok(Ratio::new(
+                found.map_or(T::zero(), |at| entries[at].1.clone()),
+                passages.whole.clone(),
+            ));
         }
 
         let mut chance = if track.is_far::<T>() {
             track.far_arrival(place, monitor)?
         } else {
-            let arrivals = self.arrivals.get_or_try_init(|| track.step_from_start(monitor).map(|both| both.1.into()))?;
-            Ratio::new(arrivals.masses.get(place as usize).cloned().unwrap_or_else(T::zero), arrivals.whole.clone())
+            let arrivals = self
+                .arrivals
+                .get_or_try_init(|| track.step_from_start(monitor).map(|both| both.1.into()))?;
+            Ratio::new(
+                arrivals.masses.get(place as usize).cloned().unwrap_or_else(T::zero),
+                arrivals.whole.clone(),
+            )
         };
         if let Some(end) = self.given.filter(|_| !chance.part.is_zero()) {
-            let chance_of_end = |track: &Track| track.ends(monitor).map(|ends| share::<T>(&ends, |own, _| own == end));
+            let chance_of_end = |track: &Track| {
+                track.ends(monitor).map(|ends| share::<T>(&ends, |own, _| own == end))
+            };
             let onward = Track { start: total, goal: track.goal - place, ..track.clone() };
             chance = chance.times(&chance_of_end(&onward)?).times(&chance_of_end(track)?.inverse());
         }

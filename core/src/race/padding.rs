@@ -36,13 +36,22 @@ impl<T: Mass> Padding<T> {
     }
 
     /// The mean of `of(j)`, where j of `draws` draws are not 0, and `of` is 0 past `last`.
-    fn expect(&self, draws: u64, last: u64, of: impl Fn(i128) -> T, monitor: &Monitor) -> Result<Ratio<T>> {
+    fn expect(
+        &self,
+        draws: u64,
+        last: u64,
+        of: impl Fn(i128) -> T,
+        monitor: &Monitor,
+    ) -> Result<Ratio<T>> {
         let last = last.min(draws);
-        let next = |term: T, j: u64| term * T::of((draws - j).into()) * &self.moving / (T::of((j + 1).into()) * &self.zero);
+        let next = |term: T, j: u64| {
+            term * T::of((draws - j).into()) * &self.moving / (T::of((j + 1).into()) * &self.zero)
+        };
         if T::EXACT {
             let bits = (draws as f64 * self.all.share_of(&T::one()).log2()).max(1.0);
             Cost { bits, steps: 0.0, cells: 0.0 }.check("this many draws")?;
-            let (mut term, mut total) = (num_traits::pow(self.zero.clone(), draws as usize), T::zero());
+            let (mut term, mut total) =
+                (num_traits::pow(self.zero.clone(), draws as usize), T::zero());
             for j in 0..=last {
                 total.add_product(&term, &of(j.into()));
                 term = next(term, j);
@@ -66,7 +75,14 @@ impl<T: Mass> Padding<T> {
         Ok(Ratio::new(sum(terms), T::one()))
     }
 
-    fn over_moves(&self, moves: &Table<T>, draws: i128, beyond: u64, of: impl Fn(i128) -> T, monitor: &Monitor) -> Result<Ratio<T>> {
+    fn over_moves(
+        &self,
+        moves: &Table<T>,
+        draws: i128,
+        beyond: u64,
+        of: impl Fn(i128) -> T,
+        monitor: &Monitor,
+    ) -> Result<Ratio<T>> {
         let last = moves.values[moves.values.len() - 1] as u64 + beyond;
         let mut mean = self.expect(draws.try_into().unwrap_or(u64::MAX), last, of, monitor)?;
         mean.whole *= moves.whole();
@@ -82,11 +98,17 @@ impl<T: Mass> Padding<T> {
     }
 
     /// P(draws ≤ n) and P(draws > n).
-    pub(super) fn tails(&self, moves: &Table<T>, n: i128, monitor: &Monitor) -> Result<[Ratio<T>; 2]> {
+    pub(super) fn tails(
+        &self,
+        moves: &Table<T>,
+        n: i128,
+        monitor: &Monitor,
+    ) -> Result<[Ratio<T>; 2]> {
         if n < moves.values[0].into() || n == i128::MAX {
             return Ok([n == i128::MAX, n != i128::MAX].map(|certain| Ratio::of(certain.into())));
         }
-        let rest = |tail: &Ratio<T>| Ratio::new(tail.whole.clone() - &tail.part, tail.whole.clone());
+        let rest =
+            |tail: &Ratio<T>| Ratio::new(tail.whole.clone() - &tail.part, tail.whole.clone());
         let above = self.over_moves(moves, n, 0, |j| moves.mass_above(j).clone(), monitor)?;
         if T::EXACT || above.to_f64() < 0.5 {
             return Ok([rest(&above), above]);

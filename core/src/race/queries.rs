@@ -41,15 +41,24 @@ impl<T: Mass> Query<'_, T> {
     /// # Errors
     /// If the shapes differ, the work is past a limit, or `monitor` stops it.
     pub fn fill(&self, numbers: &Array, out: &mut Output<f64>, monitor: &Monitor) -> Result<()> {
-        Batch([(self.parameter(), numbers)]).fill_in_turn(out, monitor, |[n]| Ok(self.answer(n, monitor)?.to_f64()))
+        Batch([(self.parameter(), numbers)])
+            .fill_in_turn(out, monitor, |[n]| Ok(self.answer(n, monitor)?.to_f64()))
     }
 
     /// The answer for each cell of `shape`, with the last axis fastest.
     ///
     /// # Errors
     /// As [`fill`](Self::fill) has, and for NaN.
-    pub fn collect(&self, numbers: &Array, shape: &[usize], monitor: &Monitor) -> Result<Vec<Ratio<T>>> {
-        Batch([(self.parameter(), numbers)]).exact_cells(shape, monitor)?.map(|cell| self.answer(cell?[0], monitor)).collect()
+    pub fn collect(
+        &self,
+        numbers: &Array,
+        shape: &[usize],
+        monitor: &Monitor,
+    ) -> Result<Vec<Ratio<T>>> {
+        Batch([(self.parameter(), numbers)])
+            .exact_cells(shape, monitor)?
+            .map(|cell| self.answer(cell?[0], monitor))
+            .collect()
     }
 }
 
@@ -59,6 +68,7 @@ impl Distribution<f64> {
     /// # Errors
     /// As that has, and if the shapes differ.
     pub fn quantiles(&self, q: &Array, out: &mut Output<i64>, monitor: &Monitor) -> Result<()> {
-        Batch([(Q, q)]).fill_in_turn(out, monitor, |[q]| self.ppf(&Ratio::new(q.nearest(), 1.0), monitor))
+        Batch([(Q, q)])
+            .fill_in_turn(out, monitor, |[q]| self.ppf(&Ratio::new(q.nearest(), 1.0), monitor))
     }
 }

@@ -39,13 +39,21 @@ pub fn best_thresholds(law: &Law, rules: &Rules, monitor: &Monitor) -> Result<Ve
         return Err(Error::limit("the greatest final total", "2**63 - 1", "more"));
     }
 
-    let best = if law.is_deck { for_deck(track.clone(), monitor)? } else { vec![for_die(&track, monitor)?] };
+    let best = if law.is_deck {
+        for_deck(track.clone(), monitor)?
+    } else {
+        vec![for_die(&track, monitor)?]
+    };
     let mut thresholds = Vec::new();
     for goals in best {
         // Every threshold above one place, and up to the next, stops at that next.
-        let first = goals.start().checked_sub(1).map_or(track.start, |place| track.total(place) + 1);
+        let first =
+            goals.start().checked_sub(1).map_or(track.start, |place| track.total(place) + 1);
         let last = if *goals.end() >= track.goal { at_least } else { track.total(*goals.end()) };
-        check_entries("the list of thresholds", thresholds.len().saturating_add(last.abs_diff(first) as usize))?;
+        check_entries(
+            "the list of thresholds",
+            thresholds.len().saturating_add(last.abs_diff(first) as usize),
+        )?;
         thresholds.extend(first..=last);
     }
     Ok(thresholds)
@@ -55,7 +63,9 @@ impl Track {
     /// What `event` adds to the score of a run at `place`.
     fn gain(&self, place: u64, event: Event) -> i128 {
         match event {
-            Event::Step(step) if self.end_at(place + step) != End::Bust => (step * self.unit).into(),
+            Event::Step(step) if self.end_at(place + step) != End::Bust => {
+                (step * self.unit).into()
+            }
             Event::RunOut => 0,
             _ => -i128::from(self.total(place)),
         }
@@ -66,24 +76,30 @@ impl Track {
 fn for_die(track: &Track, monitor: &Monitor) -> Result<RangeInclusive<u64>> {
     let odds = &track.odds;
     let gain = |place: u64| {
-        let steps = odds.steps.iter().map(|(step, weight)| weight * track.gain(place, Event::Step(*step)));
-        monitor.tick(100 * odds.steps.len()).map(|()| steps.sum::<BigInt>() + &odds.bust * track.gain(place, Event::Bust))
+        let steps =
+            odds.steps.iter().map(|(step, weight)| weight * track.gain(place, Event::Step(*step)));
+        monitor
+            .tick(100 * odds.steps.len())
+            .map(|()| steps.sum::<BigInt>() + &odds.bust * track.gain(place, Event::Bust))
     };
     let (mut turn, mut high) = (0, track.goal);
     while turn < high {
         let middle = turn.midpoint(high);
-        (turn, high) = if gain(middle)?.is_positive() { (middle + 1, high) } else { (turn, middle) };
+        (turn, high) =
+            if gain(middle)?.is_positive() { (middle + 1, high) } else { (turn, middle) };
     }
     let losing = turn + u64::from(turn < track.goal && gain(turn)?.is_zero());
 
     // A place that no run can be at makes no difference. From `dense` on, there are none such.
     let dense = (track.shortest() - 1).saturating_mul(track.longest());
     let len = if turn > dense { 0 } else { dense.min(losing.saturating_add(track.shortest())) } + 1;
-    Cost { bits: 0.0, steps: len as f64 * odds.steps.len() as f64, cells: len as f64 / 8.0 }.check("best_stop")?;
+    Cost { bits: 0.0, steps: len as f64 * odds.steps.len() as f64, cells: len as f64 / 8.0 }
+        .check("best_stop")?;
     let mut reachable = try_filled(false, len as usize)?;
     for place in 0..len {
         let mut steps = odds.steps.iter().take_while(|step| step.0 <= place);
-        reachable[place as usize] = place == 0 || steps.any(|step| reachable[(place - step.0) as usize]);
+        reachable[place as usize] =
+            place == 0 || steps.any(|step| reachable[(place - step.0) as usize]);
         monitor.tick(odds.steps.len())?;
     }
     let can_be_at = |place: &u64| reachable.get(*place as usize).is_none_or(|&can| can);
@@ -98,7 +114,9 @@ fn for_deck(mut track: Track, monitor: &Monitor) -> Result<Vec<RangeInclusive<u6
     let mut gains = Vec::new();
     let observe = &mut |flow: &Flow<BigInt>| {
         gains.resize(flow.masses.len(), BigInt::zero());
-        flow.places().for_each(|(place, mass)| gains[place as usize] += mass * flow.factor * track.gain(place, flow.event));
+        flow.places().for_each(|(place, mass)| {
+            gains[place as usize] += mass * flow.factor * track.gain(place, flow.event)
+        });
         monitor.tick(200 * flow.masses.len())
     };
     track.follow(observe, monitor)?;
@@ -109,5 +127,9 @@ fn for_deck(mut track: Track, monitor: &Monitor) -> Result<Vec<RangeInclusive<u6
     let best = values.iter().max();
     // Past the last place every goal is alike, and without `bust_above` they have no end.
     let end = |place| if place > last && track.bust_above.is_some() { goal } else { place };
-    Ok((0..).zip(&values).filter(|(_, value)| Some(*value) == best).map(|(place, _)| place..=end(place)).collect())
+    Ok((0..)
+        .zip(&values)
+        .filter(|(_, value)| Some(*value) == best)
+        .map(|(place, _)| place..=end(place))
+        .collect())
 }

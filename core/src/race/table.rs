@@ -62,8 +62,10 @@ impl<T: Mass> Table<T> {
             entries.retain(|(_, mass)| !mass.is_zero());
         }
         let (values, masses): (_, Vec<T>) = entries.into_iter().unzip();
-        let before: Vec<T> = [T::zero()].into_iter().chain(running_sums(masses.iter().cloned())).collect();
-        let mut from: Vec<T> = [T::zero()].into_iter().chain(running_sums(masses.iter().rev().cloned())).collect();
+        let before: Vec<T> =
+            [T::zero()].into_iter().chain(running_sums(masses.iter().cloned())).collect();
+        let mut from: Vec<T> =
+            [T::zero()].into_iter().chain(running_sums(masses.iter().rev().cloned())).collect();
         from.reverse();
         Self { values, masses, before, from }
     }
@@ -93,7 +95,8 @@ impl<T: Mass> Table<T> {
 
     /// The value at which the running sum passes `mass`.
     pub(super) fn value_at(&self, mass: &T) -> i64 {
-        self.values[(self.before[1..].partition_point(|before| before <= mass)).min(self.values.len() - 1)]
+        self.values
+            [(self.before[1..].partition_point(|before| before <= mass)).min(self.values.len() - 1)]
     }
 
     /// The mean and the variance. They are taken about the integer nearest the mean, where the

@@ -47,7 +47,8 @@ impl Track {
                 _ => steps.push((*face as u64, weight.clone())),
             }
         }
-        let stop = rules.at_least.min(rules.bust_above.map_or(MAX_TOTAL, |most| most.saturating_add(1)));
+        let stop =
+            rules.at_least.min(rules.bust_above.map_or(MAX_TOTAL, |most| most.saturating_add(1)));
         let distance = if stop > rules.start { stop.abs_diff(rules.start) } else { 0 };
         match steps.last() {
             _ if distance == 0 => {}
@@ -73,7 +74,9 @@ impl Track {
             is_deck: law.is_deck,
             odds: Odds { steps, moving: &all - &zero, zero, bust, all },
         };
-        let can_bind = |most: &u64| track.goal > 0 && (*most < track.most_moves() || !track.odds.zero.is_zero());
+        let can_bind = |most: &u64| {
+            track.goal > 0 && (*most < track.most_moves() || !track.odds.zero.is_zero())
+        };
         track.max_draws = rules.max_draws.filter(can_bind);
         Ok(track)
     }
@@ -95,7 +98,11 @@ impl Track {
 
     /// How a run ends that arrives at `place`, at the goal or past it.
     pub(super) fn end_at(&self, place: u64) -> End {
-        if self.bust_above.is_some_and(|most| self.total(place) > most) { End::Bust } else { End::Reached }
+        if self.bust_above.is_some_and(|most| self.total(place) > most) {
+            End::Bust
+        } else {
+            End::Reached
+        }
     }
 
     pub(super) fn shortest(&self) -> u64 {
@@ -117,13 +124,19 @@ impl Track {
         if T::EXACT || self.odds.bust.is_zero() {
             return most;
         }
-        most.min((FLOAT_RANGE / -(-self.odds.bust.share_of(&self.odds.moving)).ln_1p()).ceil() + 1.0)
+        most.min(
+            (FLOAT_RANGE / -(-self.odds.bust.share_of(&self.odds.moving)).ln_1p()).ceil() + 1.0,
+        )
     }
 
     pub(super) fn odds<T: Mass>(&self) -> Result<Odds<T>> {
         let Odds { steps, zero, bust, moving, all } = &self.odds;
         if !T::EXACT && self.goal > 0 && !self.is_deck && all.bits() - moving.bits() > 200 {
-            return Err(Error::limit("in floats, the chance of a face of 0", "1 - 2**-200", "more"));
+            return Err(Error::limit(
+                "in floats, the chance of a face of 0",
+                "1 - 2**-200",
+                "more",
+            ));
         }
         let of = |weight| T::weight(weight, all);
         let steps = steps.iter().map(|(step, weight)| (*step, of(weight))).collect();
@@ -132,8 +145,14 @@ impl Track {
 }
 
 /// Checks the cost of `draws` draws that each divide by `divisor`, and gives the whole to share.
-pub(super) fn whole_for<T: Mass>(divisor: &BigInt, draws: u64, mut cost: Cost, subject: &str) -> Result<(T, usize)> {
-    let per_draw = divisor.share_of(&(BigInt::from(1) << divisor.bits())).log2() + divisor.bits() as f64;
+pub(super) fn whole_for<T: Mass>(
+    divisor: &BigInt,
+    draws: u64,
+    mut cost: Cost,
+    subject: &str,
+) -> Result<(T, usize)> {
+    let per_draw =
+        divisor.share_of(&(BigInt::from(1) << divisor.bits())).log2() + divisor.bits() as f64;
     cost.bits = if T::EXACT { (draws as f64 * per_draw).max(1.0) } else { 0.0 };
     cost.check(subject)?;
     Ok((T::whole(|| divisor.pow(draws as u32)), cost.weight() as usize))

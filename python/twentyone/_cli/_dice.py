@@ -29,11 +29,15 @@ def register(commands: Any) -> None:
 
     dealer = command(commands, "dealer", _dealer, "how the blackjack dealer's hand ends")
     dealer.add_argument("--up", help="the card that shows; by default, a row for each")
-    dealer.add_argument("--decks", type=whole, help="the decks of the shoe; by default it is endless")
+    dealer.add_argument(
+        "--decks", type=whole, help="the decks of the shoe; by default it is endless"
+    )
     dealer.add_argument("--hit-soft-17", action="store_true", help="the dealer draws on a soft 17")
     dealer.add_argument("--peek", action="store_true", help="the dealer has no natural")
     cards = re.compile(r"[^\s,;]+").findall
-    dealer.add_argument("--removed", type=cards, default=(), help="other cards that are out, as A,10,K")
+    dealer.add_argument(
+        "--removed", type=cards, default=(), help="other cards that are out, as A,10,K"
+    )
     for parser in (race, dealer):
         parser.add_argument("--exact", action="store_true", help="give fractions")
 
@@ -43,7 +47,9 @@ def _show(chance: Any) -> str:
 
 
 def _race(options: Any) -> None:
-    race = draw_until(" ".join(options.dice), **{name: getattr(options, name) for name in _RACE_OPTIONS})
+    race = draw_until(
+        " ".join(options.dice), **{name: getattr(options, name) for name in _RACE_OPTIONS}
+    )
     facts = {name: getattr(race, name) for name in ("p_reached", "p_bust", "p_unfinished")}
     facts |= {f"mean_{part}": getattr(race, part).mean() for part in ("total", "score", "draws")}
     rows = [(row.label, _show(row.chance)) for row in _display.rows(race.total, _MOST_ROWS)]

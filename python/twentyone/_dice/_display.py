@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from twentyone import _charts, _html
-from twentyone._native import LimitError
 from twentyone._dice._race import ENDS
+from twentyone._native import LimitError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,14 +56,19 @@ def summary(race: Race) -> str:
 def _chart_html(caption: str, distribution: Distribution) -> str:
     shown = rows(distribution)
     peak = max(row.chance for row in shown)
-    body = [[row.label, f"{float(row.chance):.4f}", _html.Cell(share=float(row.chance / peak))] for row in shown]
+    body = [
+        [row.label, f"{float(row.chance):.4f}", _html.Cell(share=float(row.chance / peak))]
+        for row in shown
+    ]
     return _html.table(caption, [[distribution._part, "probability", ""], *body], header_row=True)
 
 
 def distribution_html(distribution: Distribution) -> str:
     """Return a short table with a bar for each row."""
     try:
-        moments = f"mean {float(distribution.mean()):.6g}, standard deviation {distribution.std():.6g}"
+        moments = (
+            f"mean {float(distribution.mean()):.6g}, standard deviation {distribution.std():.6g}"
+        )
         return _chart_html(f"{distribution!r}: {moments}", distribution)
     except LimitError as error:
         return _html.table(f"{distribution!r}: {error}", [])

@@ -13,9 +13,9 @@ import numpy as np
 from twentyone import _native, _options
 from twentyone import _typing as _t
 from twentyone._containers import apply
+from twentyone._dice import _draws
 from twentyone._extras import require
 from twentyone._value import Value
-from twentyone._dice import _draws
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,7 +47,9 @@ class Distribution(Value):
 
     def __init__(self, draw: _t.Draw, *, exact: bool = False) -> None:
         exact = _options.flag("exact", exact)
-        self._set(_source=_draws.read(draw).for_mode(exact), _part="value", _exact=exact, _computed=None)
+        self._set(
+            _source=_draws.read(draw).for_mode(exact), _part="value", _exact=exact, _computed=None
+        )
 
     @classmethod
     def _part_of(cls, race: Race, part: str, computed: _native.Distribution | None) -> Distribution:
@@ -98,9 +100,13 @@ class Distribution(Value):
 
     def _ppf_kernel(self, q: Any) -> Any:
         cells = np.asarray(q)
-        if cells.dtype != object or not all(isinstance(cell, numbers.Rational) and 0 <= cell <= 1 for cell in cells.flat):
+        if cells.dtype != object or not all(
+            isinstance(cell, numbers.Rational) and 0 <= cell <= 1 for cell in cells.flat
+        ):
             return self._core.ppf(q)
-        found = [self._core.ppf_of_fraction(cell.numerator, cell.denominator) for cell in cells.flat]
+        found = [
+            self._core.ppf_of_fraction(cell.numerator, cell.denominator) for cell in cells.flat
+        ]
         return np.array(found, np.int64).reshape(cells.shape) if cells.ndim else found[0]
 
     def mean(self) -> Any:
@@ -181,7 +187,9 @@ class Distribution(Value):
                 return self._source
             return _draws.read(self._source.written.counts)
         is_whole = self._exact and self.support()[1] < math.inf
-        return _draws.read(self.to_dict())._replace(rounded=None if is_whole else "a rounded or cut Distribution")
+        return _draws.read(self.to_dict())._replace(
+            rounded=None if is_whole else "a rounded or cut Distribution"
+        )
 
     def _key(self) -> Any:
         return tuple(self._core.entries())

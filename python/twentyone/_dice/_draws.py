@@ -75,7 +75,9 @@ class Draw(NamedTuple):
     def for_mode(self, exact: bool) -> Draw:
         """Refuse to make fractions from rounded weights."""
         if exact and self.rounded:
-            raise ValueError(f"exact=True needs exact weights, but draw is {self.rounded}: pass a mapping")
+            raise ValueError(
+                f"exact=True needs exact weights, but draw is {self.rounded}: pass a mapping"
+            )
         return self
 
 
@@ -104,18 +106,24 @@ def _pairs(name: str, faces: Any, wanted: str) -> list[tuple[Any, Any]]:
         raise TypeError(f"{name} must be {wanted}, but got {reprlib.repr(faces)}")
     if hasattr(faces, "to_dict"):
         # The counts of `value_counts` would pass for faces.
-        raise TypeError(f"{name} is a {type(faces).__name__}: pass list(it) for faces, or it.to_dict() for weights")
+        raise TypeError(
+            f"{name} is a {type(faces).__name__}: pass list(it) for faces, or it.to_dict() for weights"
+        )
     return [(face, 1) for face in _options.items(name, faces)]
 
 
 def _scipy_pairs(frozen: Any) -> list[tuple[Any, Any]]:
     kinds = " ".join(base.__name__ for base in type(frozen).__mro__).lower()
     if "continuous" in kinds or not hasattr(frozen, "pmf") or not hasattr(frozen, "support"):
-        raise ValueError("draw must be a discrete distribution of one variable, but got a continuous or multivariate one")
+        raise ValueError(
+            "draw must be a discrete distribution of one variable, but got a continuous or multivariate one"
+        )
     try:
         low, high = frozen.support()
     except TypeError:
-        raise TypeError("draw must be a frozen distribution: give it its parameters, as in poisson(6)") from None
+        raise TypeError(
+            "draw must be a frozen distribution: give it its parameters, as in poisson(6)"
+        ) from None
     if np.ndim(low) or np.ndim(high) or np.isnan(low):
         raise ValueError("draw must be a single distribution with valid parameters")
     listed = getattr(getattr(frozen, "dist", frozen), "xk", None)
@@ -136,9 +144,13 @@ def _scipy_table(frozen: Any, low: int, high: Any) -> tuple[Any, Any]:
     for halvings in range(14, -1, -1):
         faces = np.arange(low, int(min(low + (_MOST_SCIPY_FACES >> halvings), high + 1)))
         weights = frozen.pmf(faces)
-        if faces[-1] >= high or (weights.sum() > 1 - 1e-6 and weights[len(faces) // 2 :].sum() < _CUT):
+        if faces[-1] >= high or (
+            weights.sum() > 1 - 1e-6 and weights[len(faces) // 2 :].sum() < _CUT
+        ):
             return faces, weights
-    raise _native.LimitError(f"a draw is limited to {_MOST_SCIPY_FACES} different faces, but the tail of this distribution is longer")
+    raise _native.LimitError(
+        f"a draw is limited to {_MOST_SCIPY_FACES} different faces, but the tail of this distribution is longer"
+    )
 
 
 def _short(argument: Any) -> str:

@@ -12,9 +12,9 @@ import numpy as np
 from twentyone import _native, _options
 from twentyone import _typing as _t
 from twentyone._containers import apply
-from twentyone._value import Value
 from twentyone._dice import _draws
 from twentyone._dice._distribution import Distribution
+from twentyone._value import Value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,7 +65,9 @@ def draw_until(
     """
     exact = _options.flag("exact", exact)
     source = _draws.read(draw).for_mode(exact)
-    rules = _native.Rules(at_least, above, start, _options.one_or_more("bust_on", bust_on), bust_above, max_draws)
+    rules = _native.Rules(
+        at_least, above, start, _options.one_or_more("bust_on", bust_on), bust_above, max_draws
+    )
     return Race._of(source, rules, exact, None, _native.Race(source.law, rules, exact))
 
 
@@ -84,7 +86,14 @@ class Race(Value):
         raise TypeError("a Race comes from draw_until(draw, at_least=...)")
 
     @classmethod
-    def _of(cls, draw: _draws.Draw, rules: _native.Rules, exact: bool, given: str | None, core: _native.Race) -> Race:
+    def _of(
+        cls,
+        draw: _draws.Draw,
+        rules: _native.Rules,
+        exact: bool,
+        given: str | None,
+        core: _native.Race,
+    ) -> Race:
         self = object.__new__(cls)
         self._set(_draw=draw, _rules=rules, _exact=exact, _given=given, _core=core, _parts={})
         return self
@@ -166,7 +175,9 @@ class Race(Value):
 
     def _arguments(self) -> dict[str, Any]:
         at_least, start, bust_on, bust_above, max_draws = self._rules.parts()
-        options = zip(_DEFAULTS, (start, tuple(bust_on), bust_above, max_draws, self._exact), strict=True)
+        options = zip(
+            _DEFAULTS, (start, tuple(bust_on), bust_above, max_draws, self._exact), strict=True
+        )
         return {"at_least": at_least} | {name: v for name, v in options if v != _DEFAULTS[name]}
 
     def _with(self, **changes: Any) -> Race:

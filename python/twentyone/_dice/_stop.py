@@ -9,9 +9,9 @@ from typing import Any
 
 from twentyone import _native, _options
 from twentyone import _typing as _t
-from twentyone._value import Value
 from twentyone._dice import _draws
 from twentyone._dice._race import Race, draw_until
+from twentyone._value import Value
 
 
 def best_stop(
@@ -33,8 +33,17 @@ def best_stop(
     """
     source = _draws.read(draw).for_mode(_options.flag("exact", exact))
     faces = _options.one_or_more("bust_on", bust_on)
-    thresholds = _native.best_thresholds(source.law, _native.Rules(0, None, start, faces, bust_above, None))
-    race = draw_until(source, at_least=thresholds[0], start=start, bust_on=faces, bust_above=bust_above, exact=exact)
+    thresholds = _native.best_thresholds(
+        source.law, _native.Rules(0, None, start, faces, bust_above, None)
+    )
+    race = draw_until(
+        source,
+        at_least=thresholds[0],
+        start=start,
+        bust_on=faces,
+        bust_above=bust_above,
+        exact=exact,
+    )
     best = object.__new__(BestStop)
     best._set(_thresholds=tuple(thresholds), _race=race)
     return best

@@ -79,7 +79,9 @@ class _Session:
     def close(self) -> None:
         if self.rows:
             self.screen.say()
-            self.screen.say(_words.columns([("Turn", "Player", *self.board.columns, ""), *self.rows]))
+            self.screen.say(
+                _words.columns([("Turn", "Player", *self.board.columns, ""), *self.rows])
+            )
         if winner := self.referee.winner:
             name = self._name(winner)
             style: Any = "good" if winner in self.people else "bad"
