@@ -4,14 +4,20 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test lint bench build format
+.PHONY: demo test test-oldest lint bench docs dist build format
 
 demo: build
 	@$(BIN)/python examples/demo.py
 
-test: build lint $(VENV)/.test
+test: build lint docs dist $(VENV)/.test
 	cargo test --locked --package twentyone-core
+	cargo package --locked --allow-dirty --package twentyone-core
 	$(BIN)/pytest
+
+# The Python tests again, on the oldest NumPy that pyproject.toml allows.
+test-oldest:
+	$(MAKE) VENV=.venv-oldest .venv-oldest/.oldest build
+	.venv-oldest/bin/pytest --ignore tests/packaging
 
 lint: $(VENV)/.lint $(VENV)/.test
 	cargo fmt --check
@@ -22,6 +28,15 @@ lint: $(VENV)/.lint $(VENV)/.test
 
 bench: build $(VENV)/.bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
+
+docs: $(VENV)/.docs
+	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --package twentyone-core
+	$(BIN)/mkdocs build --strict
+
+dist: $(VENV)/.build
+	rm -rf dist
+	$(BIN)/maturin sdist --out dist
+	$(BIN)/maturin build --release --out dist
 
 build: $(VENV)/.build
 	env -u CONDA_PREFIX VIRTUAL_ENV=$(abspath $(VENV)) $(BIN)/maturin develop --release

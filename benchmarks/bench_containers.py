@@ -1,5 +1,6 @@
 """What a container adds to the plain array, and what the import adds to NumPy's."""
 
+import compileall
 import subprocess
 import sys
 from functools import partial
@@ -8,6 +9,7 @@ import dask.array as da
 import numpy as np
 import pandas as pd
 import polars as pl
+import twentyone
 import xarray as xr
 from baselines import scattered
 from timing import best_times, duration, row, share, table, versus_table
@@ -15,6 +17,8 @@ from twentyone import new21
 
 
 def import_seconds():
+    # As pip does when it installs.
+    compileall.compile_dir(twentyone.__path__[0], quiet=1)
     code = "import numpy; from time import time; t = time(); import twentyone; print(time() - t)"
     return min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(7))
 

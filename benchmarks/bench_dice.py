@@ -9,7 +9,7 @@ from bench_memory import peak_growth
 from timing import best_times, duration, factor, row, table
 from twentyone import blackjack, draw_until
 
-# Each is run with x at a size and at ten times that; the last figure is the growth that the job needs.
+# The code, a size x for it, and how the job itself grows with x.
 GROWTH = {
     "`.total`, 2d6 until x": ("draw_until('2d6', at_least=x).total", 10**17, "log x"),
     "`.total`, 2dx until 1,000": ("draw_until(f'2d{x}', at_least=1000).total", 1000, "x"),
@@ -25,7 +25,7 @@ GROWTH = {
     ),
     "`.total`, x decks until 100": (
         "draw_until(Deck(list(range(1, 14)) * 4 * x), at_least=100).total",
-        6,
+        60,
         "x",
     ),
     "the dealer, x decks": ("blackjack.dealer(decks=x)", 6, "1"),

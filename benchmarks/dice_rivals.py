@@ -67,11 +67,9 @@ TOTAL = {
     "icepool": [lambda: total_working_back(ICEPOOL), total_by_absorbing_chain],
     "dyce": [lambda: total_working_back(DYCE)],
 }
+# icepool's own `time_to_sum` takes minutes here.
 ROLLS = {
-    "icepool": [
-        lambda: rolls_by_summing(icepool.d6, icepool.Die),
-        lambda: icepool.d6.time_to_sum(GOAL + 1),
-    ],
+    "icepool": [lambda: rolls_by_summing(icepool.d6, icepool.Die)],
     "dyce": [lambda: rolls_by_summing(dyce.H(6), dyce.H)],
 }
 DEALER = {

@@ -115,7 +115,7 @@ def main():
         "/// for each power of 1/`max_pts`; highest powers first. Later blocks are all but zero.",
         "#[rustfmt::skip]",
         '#[expect(clippy::unreadable_literal, reason = "generated")]',
-        f"pub(super) const BLOCKS: [&[&[f64]]; {len(blocks)}] = [",
+        f"pub(super) static BLOCKS: [&[&[f64]]; {len(blocks)}] = [",
     ]
     for rows in blocks:
         body = (", ".join(repr(float(c)) for c in reversed(row)) for row in reversed(rows))

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -53,3 +54,23 @@ def run_command(*arguments, typed=b""):
     """Run the installed command through pipes: its exit status, output and error output."""
     done = subprocess.run([COMMAND, *arguments], input=typed, capture_output=True, timeout=120)
     return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+class StillWorkingError(Exception):
+    pass
+
+
+def begins(call):
+    """Work that takes seconds is stopped once it has shown that it was not refused."""
+
+    def stop(*_):
+        raise StillWorkingError
+
+    signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.5)
+    # The signal may be handled just after the call returns.
+    with suppress(StillWorkingError):
+        try:
+            call()
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -6,7 +6,7 @@ from collections import Counter
 from fractions import Fraction
 
 import pytest
-from twentyone import blackjack
+from twentyone import Deck, blackjack
 
 
 def brute_force(up, decks, hit_soft_17, peek, removed):
@@ -87,6 +87,12 @@ def test_the_table_has_a_row_for_each_up_card():
         == blackjack.dealer("a", decks=2, peek=True, removed=[1, 10], exact=True).outcomes
     )
     assert (table.sum(axis=1) == 1).all()
+
+
+def test_removed_cards_may_be_counted():
+    listed = blackjack.dealer(6, decks=1, removed=[10] * 4)
+    for removed in ({10: 4, 5: 0}, Counter("KQJT"), Deck({10: 4})):
+        assert blackjack.dealer(6, decks=1, removed=removed) == listed
 
 
 ALL_BUT_TENS = [*range(1, 10)] * 4

@@ -15,6 +15,11 @@ pub(crate) fn quick_integer(value: &Bound<PyAny>) -> Option<i64> {
     if value.is_exact_instance_of::<PyInt>() {
         return value.extract().ok();
     }
+    other_integer(value)
+}
+
+#[inline(never)]
+fn other_integer(value: &Bound<PyAny>) -> Option<i64> {
     if let Ok(float) = value.cast::<PyFloat>() {
         let (float, integer) = (float.value(), float.value() as i64);
         return (integer as f64 == float && integer != i64::MAX).then_some(integer);

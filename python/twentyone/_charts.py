@@ -70,7 +70,9 @@ def distribution(
     x, chances = np.array([float(value - zero) for value in values]), np.asarray(pmf(values), float)
     shaded = np.array([is_shaded(value) for value in values])
     if as_bars:
-        ax.bar(x, chances, 0.8 * min(np.diff(x), default=1), color=np.where(shaded, STRONG, FAINT))
+        # Values that are far apart get spikes, and not bars as wide as the gap.
+        width = min(0.8 * min(np.diff(x), default=1), max(0.8, (x[-1] - x[0]) / 30))
+        ax.bar(x, chances, width, color=np.where(shaded, STRONG, FAINT))
         whole_ticks(ax.xaxis)
     else:
         # A curve would bridge the values that cannot happen.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -76,8 +76,17 @@ def items(name: str, collection: Iterable[Any]) -> tuple[Any, ...]:
     return taken
 
 
+def refuse_labelled(name: str, value: Any) -> None:
+    """Refuse a Series as a collection: the counts of `value_counts` would pass for its items."""
+    if hasattr(value, "to_dict"):
+        forms = "a list of its items, or a dict from item to count"
+        raise TypeError(f"{name} must be {forms}, but got a {type(value).__name__}")
+
+
 def one_or_more(name: str, value: Any) -> list[Any]:
     """Return the items of a collection, or a single value as a list."""
+    if isinstance(value, Mapping):
+        raise TypeError(f"{name} must be one item or a list of them, but got a mapping")
     return list(items(name, value)) if is_collection(value) else [value]
 
 

@@ -99,10 +99,9 @@ def _chunked(arrays: dict[str, Any], lengths: dict[str, int], chunks: Any) -> di
     sizes = list(chunks) if _options.is_collection(chunks) else [chunks] * len(lengths)
     if len(sizes) != len(lengths):
         raise ValueError(f"chunks must have a size for each of {list(lengths)}, but got {chunks!r}")
+    checked = tuple(map(_chunk_size, sizes))
     try:
-        cuts = da.core.normalize_chunks(
-            tuple(map(_chunk_size, sizes)), tuple(lengths.values()), dtype=float
-        )
+        cuts = da.core.normalize_chunks(checked, tuple(lengths.values()), dtype=float)
     except ValueError as error:
         raise ValueError(f"chunks cannot be {chunks!r}: {error}") from None
     return {

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from twentyone import BestStop, Race
+
 Scalar: TypeAlias = "float | np.integer[Any] | np.floating[Any] | Fraction | Decimal"
 Plain: TypeAlias = "Scalar | Sequence[Any] | NDArray[Any]"
 Values: TypeAlias = "Plain | Container"
@@ -47,6 +49,10 @@ Size: TypeAlias = "int | Sequence[int]"
 Seed: TypeAlias = (
     "int | Sequence[int] | np.random.SeedSequence | np.random.BitGenerator | np.random.Generator"
 )
+
+# A float, or a Fraction in exact mode.
+Number = TypeVar("Number", bound="float | Fraction", covariant=True)
+Numbers: TypeAlias = "NDArray[Any]"
 
 _Signature = TypeVar("_Signature")
 
@@ -134,4 +140,22 @@ class BitWinnerFunction(Protocol):
     def __call__(self, n: Plain, *, moves: Moves = (1,), rule: Rule = "reach", threads: int | None = None) -> Winners: ...
     @overload
     def __call__(self, n: Values, *, moves: Moves = (1,), rule: Rule = "reach", threads: int | None = None) -> Any: ...
+
+
+class RaceFunction(Protocol):
+    @overload
+    def __call__(self, draw: Draw, *, at_least: Scalar | None = None, above: Scalar | None = None, start: int = 0, bust_on: int | Iterable[int] = (), bust_above: Scalar | None = None, max_draws: int | None = None, exact: Literal[False] = False) -> Race[float]: ...
+    @overload
+    def __call__(self, draw: Draw, *, at_least: Scalar | None = None, above: Scalar | None = None, start: int = 0, bust_on: int | Iterable[int] = (), bust_above: Scalar | None = None, max_draws: int | None = None, exact: Literal[True]) -> Race[Fraction]: ...
+    @overload
+    def __call__(self, draw: Draw, *, at_least: Scalar | None = None, above: Scalar | None = None, start: int = 0, bust_on: int | Iterable[int] = (), bust_above: Scalar | None = None, max_draws: int | None = None, exact: bool) -> Race[Any]: ...
+
+
+class StopFunction(Protocol):
+    @overload
+    def __call__(self, draw: Draw, *, start: int = 0, bust_on: int | Iterable[int] = (), bust_above: Scalar | None = None, exact: Literal[False] = False) -> BestStop[float]: ...
+    @overload
+    def __call__(self, draw: Draw, *, start: int = 0, bust_on: int | Iterable[int] = (), bust_above: Scalar | None = None, exact: Literal[True]) -> BestStop[Fraction]: ...
+    @overload
+    def __call__(self, draw: Draw, *, start: int = 0, bust_on: int | Iterable[int] = (), bust_above: Scalar | None = None, exact: bool) -> BestStop[Any]: ...
 # fmt: on

@@ -42,7 +42,8 @@ def dealer(
     peek
         Condition on no natural.
     removed
-        Other cards that are out of the shoe.
+        Other cards that are out of the shoe, or a mapping from card to count. They make no
+        difference to an endless shoe.
     exact
         Give `fractions.Fraction`.
 
@@ -56,9 +57,7 @@ def dealer(
         "decks": decks,
         "hit_soft_17": _options.flag("hit_soft_17", hit_soft_17),
         "peek": _options.flag("peek", peek),
-        "removed": sorted(
-            _value("removed", card) for card in _options.one_or_more("removed", removed)
-        ),
+        "removed": sorted(_value("removed", card) for card in _cards(removed)),
         "exact": _options.flag("exact", exact),
     }
     outcomes, by_cards = _native.dealer_tables(**options)
@@ -87,12 +86,24 @@ def dealer_table(
     0.4228
     """
     pd = _require("pandas", "blackjack.dealer_table")
-    cards = _options.one_or_more("removed", removed)
+    cards = _cards(removed)
     hand = partial(
         dealer, decks=decks, hit_soft_17=hit_soft_17, peek=peek, removed=cards, exact=exact
     )
     rows = [list(hand(up).outcomes.values()) for up in _UP_CARDS]
     return pd.DataFrame(rows, pd.Index(_UP_CARDS, name="up"), pd.Index(_OUTCOMES, name="outcome"))
+
+
+def _cards(removed: Any) -> list[Any]:
+    """Return each removed card, from a list, a mapping of counts or a Deck."""
+    _options.refuse_labelled("removed", removed)
+    counts = getattr(removed, "counts", removed)
+    if not isinstance(counts, Mapping):
+        return _options.one_or_more("removed", removed)
+    copies = (
+        (card, _native.whole_number("a count in removed", n, 0)) for card, n in counts.items()
+    )
+    return list(_options.items("removed", (card for card, n in copies for _ in range(n))))
 
 
 def _value(name: str, card: Any) -> int:

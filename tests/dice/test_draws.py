@@ -145,6 +145,12 @@ def test_the_methods_of_a_distribution(exact):
     assert (type(roll.rvs()), roll.rvs((2, 3)).shape) == (int, (2, 3))
 
 
+def test_a_short_scipy_table_keeps_its_far_tail():
+    assert Distribution(stats.poisson(6)).sf(100) == pytest.approx(
+        stats.poisson(6).sf(100), rel=1e-11, abs=0
+    )
+
+
 def test_fractions_are_inverted_without_tolerance():
     draws = draw_until("d6", at_least=100, exact=True).draws
     assert draws.ppf(draws.cdf(range(17, 101))).tolist() == list(range(17, 101))
@@ -153,6 +159,7 @@ def test_fractions_are_inverted_without_tolerance():
 def test_the_mode_is_not_decided_by_rounding():
     assert Distribution({1: 10**20, 2: 10**20 + 1}).mode() == 2
     assert draw_until({1: 10**20, 2: 10**20 + 1}, at_least=1).total.modes() == (2,)
+    assert all(Distribution(stats.poisson(m)).modes() == (m - 1, m) for m in (6, 27, 34, 1000))
     assert Distribution("3d6").modes() == (10, 11)
 
 
@@ -242,7 +249,7 @@ def race(draw, **rules):
         (lambda: race({1: 0, 2: 0.0}), ValueError, "only zeros"),
         (lambda: race([]), ValueError, "draw must be at least one face"),
         (lambda: race(6), TypeError, "draw must be dice notation"),
-        (lambda: race(pd.Series([1, 2])), TypeError, "to_dict"),
+        (lambda: race(pd.Series([1, 2])), TypeError, "a dict from item to count"),
         (lambda: race([0]), ValueError, "can never reach the goal"),
         (lambda: race([0, 1], bust_on=1), ValueError, "can never reach the goal"),
         (lambda: race("d6", above=3), ValueError, "exactly one of at_least .* both"),

@@ -139,7 +139,11 @@ def test_sweep_has_an_axis_for_each_array():
             "q must be a probability from 0 to 1, but got 1.5",
         ),
         (lambda: new21.isf([0, -1e-300], 5, 3), ValueError, "q .* -1e-300 at index 1"),
-        (lambda: new21.ppf([0.5, math.nan], 5, 3), ValueError, "q .* NaN at index 1"),
+        (
+            lambda: new21.ppf([0.5, math.nan], 5, 3),
+            ValueError,
+            "q .* NaN .*missing value. at index 1",
+        ),
         (lambda: new21.rvs(math.nan, 3), ValueError, "k .* NaN"),
         (lambda: new21.ppf([1], TOP, 3), LimitError, "a quantile in an array"),
         (lambda: new21.cdf([1, 2], [1, 2, 3], 3), ValueError, r"broadcast.*n \(2,\), k \(3,\)"),

@@ -121,11 +121,25 @@ def test_threads_change_no_bit(threads):
 
 
 @pytest.mark.parametrize("game", [(1, 6), (17, 10), (3, 100), (100, 100), (250, 100), (10**15, 20)])
-def test_samples_follow_pmf(game):
+@pytest.mark.parametrize("copies", [1, 2])
+def test_samples_follow_pmf(game, copies):
     k, max_pts = game
-    counts = np.bincount(new21.rvs(*game, size=400_000, rng=21) - k, minlength=max_pts)
+    counts = np.bincount(
+        new21.rvs([k] * copies, max_pts, (200_000, 2), rng=21).ravel() - k, minlength=max_pts
+    )
     expected = 400_000 * new21.pmf(np.arange(max_pts) + k, *game)
     assert stats.chisquare(counts, expected).pvalue > 1e-4
+
+
+@pytest.mark.parametrize("game", [(1, 6), (17, 10), (100, 100), (2500, 2000), (5, 1), (-3, 4)])
+def test_one_game_is_looked_up_with_the_same_results(game):
+    k, max_pts = game
+    n, many = np.arange(20_000) % (max_pts + 4) + k - 2, np.full(20_000, k)
+    for stat in (new21.cdf, new21.sf, new21.pmf):
+        assert (stat(n, k, max_pts) == stat(n, many, max_pts)).all()
+    q = np.concatenate([np.linspace(0, 1, 10_000), new21.cdf(n[:10_000], *game)])
+    for stat in (new21.ppf, new21.isf):
+        assert (stat(q, k, max_pts) == stat(q, many, max_pts)).all()
 
 
 def test_samples_of_a_huge_game_use_every_bit():

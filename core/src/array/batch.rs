@@ -193,7 +193,8 @@ fn check(argument: Argument, allow_missing: bool, monitor: &Monitor) -> Result<(
         if real.is_nan() && allow_missing {
             return Ok(());
         }
-        parameter.check(real)
+        let why = if real.is_nan() { " (this result cannot hold a missing value)" } else { "" };
+        parameter.check(real).map_err(|error| Error::new(error.kind(), format_args!("{error}{why}")))
     };
     if array.shape.is_empty() {
         return check_one(array.real_at(array.offset));

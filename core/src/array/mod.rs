@@ -145,6 +145,12 @@ impl<'a> Array<'a> {
         &self.shape
     }
 
+    /// The number in every cell, if the layout says that there is just one.
+    pub(crate) fn only(&self) -> Option<Real> {
+        let repeats = |(&len, &stride): (&usize, &isize)| len == 1 || (len > 1 && stride == 0);
+        self.shape.iter().zip(&self.strides).all(repeats).then(|| self.real_at(self.offset))
+    }
+
     /// No element has more set bits than this.
     pub(crate) fn most_ones(&self) -> u64 {
         let reals = if let Data::Reals(reals) = &self.data { &reals[..] } else { &[] };

@@ -22,17 +22,8 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(crate) fn new((parameter, array): Argument<'a>, shape: &[usize], order: Order) -> Self {
-        let mut walk = array.walk(shape, order);
-        let is_constant = walk.is_constant() && !shape.contains(&0);
-        let constant = is_constant.then(|| parameter.lane(array.real_at(walk.seek(0))));
-        Self {
-            parameter,
-            array,
-            walk,
-            constant: constant.flatten(),
-            widened: Vec::new(),
-            lanes: Vec::new(),
-        }
+        let (walk, constant) = (array.walk(shape, order), array.only().and_then(|only| parameter.lane(only)));
+        Self { parameter, array, walk, constant, widened: Vec::new(), lanes: Vec::new() }
     }
 
     /// The number that `cell` meets, as it was given.

@@ -43,11 +43,6 @@ impl Walk {
         self.inner.stride
     }
 
-    /// Whether every cell meets the same element.
-    pub(crate) fn is_constant(&self) -> bool {
-        self.inner.stride == 0 && self.outer.is_empty()
-    }
-
     /// Goes to the `cell`-th cell, and gives the offset of its element.
     pub(crate) fn seek(&mut self, cell: usize) -> usize {
         self.inner.index = cell % self.inner.len;

@@ -7,7 +7,7 @@ pub(super) const LEAST_WIDTH: u64 = 64;
 /// for each power of 1/`max_pts`; highest powers first. Later blocks are all but zero.
 #[rustfmt::skip]
 #[expect(clippy::unreadable_literal, reason = "generated")]
-pub(super) const BLOCKS: [&[&[f64]]; 19] = [
+pub(super) static BLOCKS: [&[&[f64]]; 19] = [
     &[
         &[-1.0],
         &[-0.3333333333333333, 0.3333333333333333],

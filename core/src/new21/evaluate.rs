@@ -27,8 +27,8 @@ pub(super) trait Formula {
     fn from_blocks<L: Lanes>(place: Place<L>, lengths: [L; 2]) -> L;
 }
 
-/// A regime is one of these two, or else the number of a block.
-const TABLE: u8 = blocks::SETTLED as u8;
+/// A regime is one of these two, or else twice the number of a block, and one more if wide.
+const TABLE: u8 = 2 * blocks::SETTLED as u8;
 const PLAIN: u8 = TABLE + 1;
 
 /// What the block polynomials read of a game: its step, its position and two lengths.
@@ -51,7 +51,7 @@ fn locate<F: Formula>(distance: u64, width: u64, span: u64) -> (u8, Coordinates)
     let narrow = width < LEAST_WIDTH;
     let settled = block >= if narrow { table::BLOCKS } else { blocks::SETTLED };
     let plain = settled | (last == 0) | F::is_trivial(width, span);
-    let regime = if narrow { TABLE.into() } else { block };
+    let regime = if narrow { TABLE.into() } else { 2 * block + u64::from(width >= blocks::WIDE) };
     let regime = if plain { PLAIN.into() } else { regime };
     let [first, second] = F::lengths(distance, width, span, offset);
     let position = offset as f64 * step - 0.5;
@@ -60,9 +60,9 @@ fn locate<F: Formula>(distance: u64, width: u64, span: u64) -> (u8, Coordinates)
 }
 
 #[inline(always)]
-fn from_coordinates<F: Formula, L: Lanes>(cpu: L::Cpu, block: u8, coordinates: [L; 4]) -> L {
+fn from_coordinates<F: Formula, L: Lanes>(cpu: L::Cpu, regime: u8, coordinates: [L; 4]) -> L {
     let [step, position, first, second] = coordinates;
-    let place = Place { cpu, block: block.into(), step, position };
+    let place = Place { cpu, block: (regime / 2).into(), is_wide: regime % 2 == 1, step, position };
     F::from_blocks(place, [first, second])
 }
 
@@ -82,10 +82,13 @@ pub(super) fn evaluate_one<F: Formula>(game: New21, span: u64) -> f64 {
     }
 
     let (distance, width) = (game.distance, game.width);
+    // The commonest games are told apart without a division.
+    if width < LEAST_WIDTH && (2..=table::BLOCKS * width).contains(&distance) && !F::is_trivial(width, span) {
+        return F::from_table(Table::narrow(width), distance, width, span);
+    }
     match locate::<F>(distance, width, span) {
         (PLAIN, _) => F::plain(distance, width, span),
-        (TABLE, _) => F::from_table(Table::narrow(width), distance, width, span),
-        (block, coordinates) => simd::dispatch(One::<F>(block, coordinates, PhantomData)),
+        (regime, coordinates) => simd::dispatch(One::<F>(regime, coordinates, PhantomData)),
     }
 }
 
@@ -94,6 +97,9 @@ const TILE: usize = 128;
 
 /// Games of one block that are answered together.
 const QUEUE: usize = 32;
+
+/// So few games are answered sooner one by one than by setting up the queues.
+const FEW: usize = 16;
 
 /// Where a tile of games lie.
 struct Located {
@@ -114,7 +120,7 @@ impl Queue {
     const EMPTY: Self = Self { coordinates: [[0.0; QUEUE]; 4], cells: [0; QUEUE], len: 0 };
 
     #[inline(always)]
-    fn flush<F: Formula, L: Lanes>(&mut self, cpu: L::Cpu, block: u8, out: &mut [f64]) {
+    fn flush<F: Formula, L: Lanes>(&mut self, cpu: L::Cpu, regime: u8, out: &mut [f64]) {
         let [steps, positions, firsts, seconds] = &self.coordinates;
         let mut answers = [0.0; QUEUE];
         for at in (0..self.len.min(QUEUE)).step_by(L::LEN) {
@@ -124,7 +130,7 @@ impl Queue {
                 L::load(cpu, &firsts[at..]),
                 L::load(cpu, &seconds[at..]),
             ];
-            from_coordinates::<F, L>(cpu, block, coordinates).store(&mut answers[at..]);
+            from_coordinates::<F, L>(cpu, regime, coordinates).store(&mut answers[at..]);
         }
         for (&cell, answer) in self.cells.iter().zip(answers).take(self.len) {
             out[usize::from(cell)] = answer;
@@ -138,7 +144,7 @@ impl Queue {
 pub(super) struct Evaluator {
     /// Each game's distance, width and span.
     questions: [Vec<u64>; 3],
-    /// One for each block, up to the last that was met.
+    /// One for each regime, up to the last that was met.
     queues: Vec<Queue>,
 }
 
@@ -150,6 +156,12 @@ impl Evaluator {
         questions: impl Iterator<Item = (New21, u64)>,
         out: &mut [f64],
     ) {
+        if out.len() <= FEW {
+            for (cell, (game, span)) in out.iter_mut().zip(questions) {
+                *cell = evaluate_one::<F>(game, span);
+            }
+            return;
+        }
         for column in &mut self.questions {
             column.resize(out.len(), 0);
         }
@@ -228,8 +240,12 @@ impl<F: Formula> WithSimd for Chunk<'_, F> {
                 }
             }
         }
-        for (block, queue) in (0..).zip(queues).filter(|(_, queue)| queue.len > 0) {
-            queue.flush::<F, Pair<Vector<S>>>(cpu, block, out);
+        for (regime, queue) in (0..).zip(queues).filter(|(_, queue)| queue.len > 0) {
+            if queue.len <= S::F64_LANES {
+                queue.flush::<F, Vector<S>>(cpu, regime, out);
+            } else {
+                queue.flush::<F, Pair<Vector<S>>>(cpu, regime, out);
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ use super::game::{K, MAX_PTS, Q, START};
 use super::grid::Grid;
 use super::moments::{ExpectedDraws, Overshoot, Variance};
 use super::quantile::{self, Inverter};
+use super::row::Row;
 use super::sample::{Sampler, chunk_rng};
 use super::tails::{Cdf, Pmf, Sf, Tail};
 use super::{Chance, Exact, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile};
@@ -61,6 +62,12 @@ impl Chance {
 impl<'a> Games<'a> {
     fn alone(self) -> Batch<'a, 3> {
         Batch([(K, self.k), (MAX_PTS, self.max_pts), (START, self.start)])
+    }
+
+    /// The game of every cell, if it is the same, and valid.
+    fn single(self) -> Option<New21> {
+        let [k, max_pts, start] = self.alone().0.map(|(parameter, array)| parameter.lane(array.only()?));
+        Some(New21::from_lanes(k?, max_pts?, start?))
     }
 
     fn with(self, first: Argument<'a>) -> Batch<'a, 4> {
@@ -128,14 +135,19 @@ impl<'a> Games<'a> {
         {
             return grid.fill::<T>(out, execution);
         }
+        let row = &Row::new::<T>(self.single(), out.cells.len(), &execution.monitor)?;
+        let span = |game: New21, n: i64| T::span(n < game.lowest, n.wrapping_sub(game.lowest) as u64, game.width);
         let new_kernel = || {
             let mut evaluator = Evaluator::default();
             move |_, [n, k, max_pts, start]: [&[i64]; 4], cells: &mut [f64]| {
-                let questions = games([k, max_pts, start]).zip(n).map(|(game, &n)| {
-                    let overshoot = n.wrapping_sub(game.lowest) as u64;
-                    (game, T::span(n < game.lowest, overshoot, game.width))
-                });
-                evaluator.evaluate::<T>(questions, cells);
+                if let Some(Row { game, by_span }) = row {
+                    for (cell, &n) in cells.iter_mut().zip(n) {
+                        *cell = by_span[span(*game, n) as usize];
+                    }
+                    return;
+                }
+                let questions = games([k, max_pts, start]).zip(n);
+                evaluator.evaluate::<T>(questions.map(|(game, &n)| (game, span(game, n))), cells);
             }
         };
         batch.fill(out, execution, 10, new_kernel, |[n, k, max_pts, start]| {
@@ -197,11 +209,20 @@ impl<'a> Games<'a> {
         execution: &Execution,
     ) -> Result<()> {
         let overflow = Overflow::default();
+        let (game, cells, monitor) = (self.single(), out.cells.len(), &execution.monitor);
+        let rows = Row::new::<Cdf>(game, cells, monitor)?.zip(Row::new::<Sf>(game, cells, monitor)?);
+        let rows = &rows.map(Into::into);
         let new_kernel = || {
             let (mut inverter, overflow) = (Inverter::default(), &overflow);
             move |_, [q, k, max_pts, start]: [&[i64]; 4], cells: &mut [i64]| {
                 let chances = q.iter().map(|&bits| f64::from_bits(bits as u64));
-                inverter.invert(quantile, games([k, max_pts, start]).zip(chances), cells);
+                if let Some(rows) = rows {
+                    for (cell, q) in cells.iter_mut().zip(chances) {
+                        *cell = quantile::overshoot_in(rows, quantile, q) as i64;
+                    }
+                } else {
+                    inverter.invert(quantile, games([k, max_pts, start]).zip(chances), cells);
+                }
                 overflow.add_lowest(games([k, max_pts, start]), cells);
             }
         };
@@ -220,10 +241,15 @@ impl<'a> Games<'a> {
     pub fn sample(self, seed: u64, out: &mut Output<i64>, execution: &Execution) -> Result<()> {
         self.alone().fits("size", out.shape)?;
         let overflow = Overflow::default();
+        let row = &Row::new::<Cdf>(self.single(), out.cells.len(), &execution.monitor)?;
         let new_kernel = || {
             let (mut sampler, overflow) = (Sampler::default(), &overflow);
             move |first, lanes: [&[i64]; 3], cells: &mut [i64]| {
-                sampler.sample(&mut chunk_rng(seed, first), games(lanes), cells);
+                let mut rng = chunk_rng(seed, first);
+                match row {
+                    Some(row) => cells.fill_with(|| row.span_reaching(rng.f64()) as i64 - 1),
+                    None => sampler.sample(&mut rng, games(lanes), cells),
+                }
                 overflow.add_lowest(games(lanes), cells);
             }
         };

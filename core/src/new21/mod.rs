@@ -16,6 +16,7 @@ mod games;
 mod grid;
 mod moments;
 mod quantile;
+mod row;
 mod sample;
 mod table;
 mod tails;

@@ -1,6 +1,9 @@
 //! Inverting the smaller tail, in a few evaluations whatever the size of the game.
 
+use std::hint::select_unpredictable;
+
 use super::evaluate::{Evaluator, evaluate_one};
+use super::row::Row;
 use super::tails::{Cdf, Sf, Tail};
 use super::{New21, Quantile};
 
@@ -65,25 +68,15 @@ impl Search {
         let (span, before) = (self.guess, self.latest);
         self.latest = Point { span, chance };
         let miss = self.target - chance;
-        if miss >= -self.target * CLOSE_ENOUGH {
-            self.below = self.latest;
-        }
-        if miss <= self.target * CLOSE_ENOUGH {
-            self.above = self.latest;
-        }
-        if self.is_done() {
-            return;
-        }
+        // Selects, not branches: no predictor can guess on which side a guess falls.
+        self.below = select_unpredictable(miss >= -self.target * CLOSE_ENOUGH, self.latest, self.below);
+        self.above = select_unpredictable(miss <= self.target * CLOSE_ENOUGH, self.latest, self.above);
         let (low, high) = (self.below.span as i64, self.above.span as i64);
         let step = quadratic_step(before, self.latest, miss);
         let bisect = !step.is_finite() || (round >= FIRST_BISECTION && round.is_multiple_of(2));
-        self.guess = if bisect {
-            low + (high - low) / 2
-        } else {
-            // Rounding away from the last guess closes the bracket when the step is right.
-            let step = (step + 1_f64.copysign(miss)) as i64;
-            (span as i64).saturating_add(step).clamp(low + 1, high - 1)
-        } as u64;
+        // Rounding away from the last guess closes the bracket when the step is right.
+        let stepped = (span as i64).saturating_add((step + 1_f64.copysign(miss)) as i64);
+        self.guess = if bisect { low.midpoint(high) } else { stepped.min(high - 1).max(low + 1) } as u64;
     }
 
     /// How far the answer lies past the least final total.
@@ -123,6 +116,17 @@ pub(super) fn overshoot(game: New21, quantile: Quantile, q: f64) -> u64 {
         search.record(tail(game, search.guess), round);
         round += 1;
     }
+    search.overshoot()
+}
+
+/// [`overshoot`] from the rows of cdf and sf.
+#[inline]
+pub(super) fn overshoot_in(rows: &[Row; 2], quantile: Quantile, q: f64) -> u64 {
+    let mut search = Search::new(rows[0].game, quantile, q);
+    let row = &rows[usize::from(search.is_upper)];
+    let point = |span: usize| Point { span: span as u64, chance: row.by_span[span] };
+    let span = row.span_reaching(search.target);
+    (search.below, search.above) = (point(span - 1), point(span));
     search.overshoot()
 }
 

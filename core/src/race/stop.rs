@@ -32,7 +32,8 @@ pub fn best_thresholds(law: &Law, rules: &Rules, monitor: &Monitor) -> Result<Ve
     let whole_deck: BigInt = track.odds.steps.iter().map(|(step, count)| count * step).sum();
     let can_pass = rules.bust_above.is_some() && (!law.is_deck || whole_deck >= track.goal.into());
     if track.odds.bust.is_zero() && !can_pass {
-        let message = "there is no way to bust, so no goal is best: give bust_on or bust_above";
+        let message = "there is no way to bust, so no goal is best: bust_on needs a face of the draw, or \
+                       bust_above a total that can be passed";
         return Err(Error::new(ErrorKind::Invalid, message));
     }
     if track.goal == 0 {
@@ -115,7 +116,7 @@ fn for_deck(mut track: Track, monitor: &Monitor) -> Result<Vec<RangeInclusive<u6
     let observe = &mut |flow: &Flow<BigInt>| {
         gains.resize(flow.masses.len(), BigInt::zero());
         flow.places().for_each(|(place, mass)| {
-            gains[place as usize] += mass * flow.factor * track.gain(place, flow.event)
+            gains[place as usize] += mass * flow.factor * track.gain(place, flow.event);
         });
         monitor.tick(200 * flow.masses.len())
     };

@@ -8,5 +8,5 @@ from twentyone._dice._stop import BestStop, best_stop
 __all__ = ["BestStop", "Deck", "Distribution", "Race", "best_stop", "draw_until"]
 
 # A pickle names these by their public home, so that it outlives any change of the modules inside.
-for _public in (BestStop, Deck, Distribution, Race, best_stop, draw_until):
-    _public.__module__ = "twentyone"
+for _name in __all__:
+    globals()[_name].__module__ = "twentyone"

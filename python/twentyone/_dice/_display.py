@@ -25,7 +25,7 @@ class Row(NamedTuple):
     chance: Any
 
 
-def rows(distribution: Distribution, most: int = _MOST_ROWS) -> list[Row]:
+def rows(distribution: Distribution[Any], most: int = _MOST_ROWS) -> list[Row]:
     """Return every value if they are few, and else equal spans that cover them all."""
     least, greatest = distribution.support()
     if greatest - least < 1000 and len(table := distribution.to_dict()) <= most:
@@ -45,25 +45,26 @@ def rows(distribution: Distribution, most: int = _MOST_ROWS) -> list[Row]:
     return [row for row in spans if row.chance > 0]
 
 
-def summary(race: Race) -> str:
+def summary(race: Race[Any]) -> str:
     """Return the ends and the means in a line."""
     chances = zip(ENDS, (race.p_reached, race.p_bust, race.p_unfinished), strict=True)
     ends = ", ".join(f"{end} {float(chance):.6g}" for end, chance in chances if chance)
-    score = f", mean score {float(race.score.mean()):.6g}" if race.p_bust else ""
-    return f"{ends}; mean total {float(race.total.mean()):.6g}{score}, mean draws {float(race.draws.mean()):.6g}"
+    parts = ("total", "score", "draws") if race.p_bust else ("total", "draws")
+    means = (f"mean {part} {float(getattr(race, part).mean()):.6g}" for part in parts)
+    return f"{ends}; {', '.join(means)}"
 
 
-def _chart_html(caption: str, distribution: Distribution) -> str:
+def _chart_html(caption: str, distribution: Distribution[Any]) -> str:
     shown = rows(distribution)
     peak = max(row.chance for row in shown)
-    body = [
+    body: list[list[str | _html.Cell]] = [
         [row.label, f"{float(row.chance):.4f}", _html.Cell(share=float(row.chance / peak))]
         for row in shown
     ]
     return _html.table(caption, [[distribution._part, "probability", ""], *body], header_row=True)
 
 
-def distribution_html(distribution: Distribution) -> str:
+def distribution_html(distribution: Distribution[Any]) -> str:
     """Return a short table with a bar for each row."""
     try:
         moments = (
@@ -74,7 +75,7 @@ def distribution_html(distribution: Distribution) -> str:
         return _html.table(f"{distribution!r}: {error}", [])
 
 
-def race_html(race: Race) -> str:
+def race_html(race: Race[Any]) -> str:
     """Return the summary over the table of the last total."""
     try:
         return _chart_html(f"{race!r}: {summary(race)}", race.total)
@@ -82,21 +83,21 @@ def race_html(race: Race) -> str:
         return _html.table(f"{race!r}: {error}", [])
 
 
-def _visible(distribution: Distribution) -> list[int]:
+def _visible(distribution: Distribution[Any]) -> list[int]:
     table = distribution.to_dict()
     floor = _UNSEEN * max(table.values())
     seen = [value for value, chance in table.items() if chance >= floor]
     return [value for value in table if seen[0] <= value <= seen[-1]]
 
 
-def plot(distribution: Distribution, ax: Axes | None) -> Axes:
+def plot(distribution: Distribution[Any], ax: Axes | None) -> Axes:
     """Draw the values that are likely enough to see."""
     ax = _charts.axes(ax)
     _charts.distribution(ax, _visible(distribution), distribution.pmf, distribution._part)
     return ax
 
 
-def plot_race(race: Race, ax: Axes | None) -> Axes:
+def plot_race(race: Race[Any], ax: Axes | None) -> Axes:
     """Draw the last total, shading the totals that reach the goal."""
     at_least, _, _, bust_above, _ = race._rules.parts()
 

@@ -1,12 +1,14 @@
 """The distribution of a whole number."""
 
+# mypy: disable-error-code="overload-overlap, no-any-return"
+
 from __future__ import annotations
 
 import math
 import numbers
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, overload
 
 import numpy as np
 
@@ -18,15 +20,21 @@ from twentyone._extras import require
 from twentyone._value import Value
 
 if TYPE_CHECKING:
+    from fractions import Fraction
+
     from matplotlib.axes import Axes
 
     from twentyone._dice._race import Race
 
 # Floats closer than the first may be a tie, and those closer than the second cannot be told apart.
-_MAYBE_TIED, _AS_GOOD_AS_TIED = 1e-10, 1e-14
+_MAYBE_TIED, _AS_GOOD_AS_TIED = 1e-10, 1e-13
 
 
-class Distribution(Value):
+def _is_exact_probability(q: Any) -> bool:
+    return isinstance(q, numbers.Rational) and 0 <= int(q.numerator) <= int(q.denominator)
+
+
+class Distribution(Value, Generic[_t.Number]):
     """The distribution of one `draw`, or a part of a `Race`.
 
     Its methods are named as in `scipy.stats`, and give fractions if it is `exact`. Where the values
@@ -43,8 +51,16 @@ class Distribution(Value):
     _computed: _native.Distribution | None
     _exact: bool
     _part: str
-    _source: _draws.Draw | Race
+    _source: _draws.Draw | Race[Any]
 
+    @overload
+    def __init__(
+        self: Distribution[float], draw: _t.Draw, *, exact: Literal[False] = False
+    ) -> None: ...
+    @overload
+    def __init__(self: Distribution[Fraction], draw: _t.Draw, *, exact: Literal[True]) -> None: ...
+    @overload
+    def __init__(self: Distribution[Any], draw: _t.Draw, *, exact: bool) -> None: ...
     def __init__(self, draw: _t.Draw, *, exact: bool = False) -> None:
         exact = _options.flag("exact", exact)
         self._set(
@@ -52,7 +68,9 @@ class Distribution(Value):
         )
 
     @classmethod
-    def _part_of(cls, race: Race, part: str, computed: _native.Distribution | None) -> Distribution:
+    def _part_of(
+        cls, race: Race[Any], part: str, computed: _native.Distribution | None
+    ) -> Distribution[Any]:
         self = object.__new__(cls)
         self._set(_source=race, _part=part, _exact=race.exact, _computed=computed)
         return self
@@ -72,14 +90,32 @@ class Distribution(Value):
         """Whether its answers are fractions."""
         return self._exact
 
+    @overload
+    def pmf(self, n: _t.Scalar) -> _t.Number: ...
+    @overload
+    def pmf(self, n: _t.Plain) -> _t.Numbers: ...
+    @overload
+    def pmf(self, n: _t.Values) -> Any: ...
     def pmf(self, n: _t.Values) -> Any:
         """Return P(X = n). Takes arrays and containers."""
         return self._chance("pmf", n)
 
+    @overload
+    def cdf(self, n: _t.Scalar) -> _t.Number: ...
+    @overload
+    def cdf(self, n: _t.Plain) -> _t.Numbers: ...
+    @overload
+    def cdf(self, n: _t.Values) -> Any: ...
     def cdf(self, n: _t.Values) -> Any:
         """Return P(X <= n). Takes arrays and containers."""
         return self._chance("cdf", n)
 
+    @overload
+    def sf(self, n: _t.Scalar) -> _t.Number: ...
+    @overload
+    def sf(self, n: _t.Plain) -> _t.Numbers: ...
+    @overload
+    def sf(self, n: _t.Values) -> Any: ...
     def sf(self, n: _t.Values) -> Any:
         """Return P(X > n), with all its digits however small it is. Takes arrays and containers."""
         return self._chance("sf", n)
@@ -91,6 +127,12 @@ class Distribution(Value):
     def _chance_kernel(self, stat: int, n: Any) -> Any:
         return self._core.chance(stat, n)
 
+    @overload
+    def ppf(self, q: _t.Scalar) -> int: ...
+    @overload
+    def ppf(self, q: _t.Plain) -> _t.Integers: ...
+    @overload
+    def ppf(self, q: _t.Values) -> Any: ...
     def ppf(self, q: _t.Values) -> Any:
         """Return the least possible n with ``cdf(n) >= q``. Takes arrays and containers.
 
@@ -100,22 +142,20 @@ class Distribution(Value):
 
     def _ppf_kernel(self, q: Any) -> Any:
         cells = np.asarray(q)
-        if cells.dtype != object or not all(
-            isinstance(cell, numbers.Rational) and 0 <= cell <= 1 for cell in cells.flat
-        ):
+        if cells.dtype != object or not all(map(_is_exact_probability, cells.flat)):
             return self._core.ppf(q)
         found = [
             self._core.ppf_of_fraction(cell.numerator, cell.denominator) for cell in cells.flat
         ]
         return np.array(found, np.int64).reshape(cells.shape) if cells.ndim else found[0]
 
-    def mean(self) -> Any:
+    def mean(self) -> _t.Number:
         """Return the mean."""
         if self._part == "draws" and not isinstance(self._source, _draws.Draw):
             return self._source._core.mean_draws()
         return self._core.mean()
 
-    def var(self) -> Any:
+    def var(self) -> _t.Number:
         """Return the variance."""
         return self._core.var()
 
@@ -136,11 +176,13 @@ class Distribution(Value):
         try:
             if isinstance(source, _draws.Draw):
                 return Distribution(source, exact=True).modes()
-            twin: Distribution = getattr(source._with(exact=True), self._part)
+            twin: Distribution[Any] = getattr(source._with(exact=True), self._part)
             return twin.modes()
-        except ValueError:
-            # The weights are rounded, or the fractions too large.
+        except _native.LimitError:
             return tuple(self._core.modes(_AS_GOOD_AS_TIED))
+        except ValueError:
+            # The weights are rounded, and those of scipy.stats have only a dozen digits.
+            return tuple(close)
 
     def support(self) -> tuple[int, float]:
         """Return the least and the greatest value; infinity if there is no greatest."""
@@ -166,7 +208,7 @@ class Distribution(Value):
         """Return samples. `rng` is anything that `numpy.random.default_rng` takes."""
         return self._core.sample(_options.seed_from(rng), _options.shape_from(size))
 
-    def to_dict(self) -> dict[int, Any]:
+    def to_dict(self) -> dict[int, _t.Number]:
         """Return each possible value, ascending, with its probability."""
         return dict(self._core.entries())
 

@@ -12,8 +12,8 @@ import numpy as np
 from twentyone import _native, _options
 from twentyone._value import Value
 
-# A scipy.stats table ends where less than this is left in a tail.
-_CUT = 1e-30
+# A scipy.stats table ends where less than this is left in a tail. A short one can afford more.
+_CUT, _FINE_CUT, _SHORT_TABLE = 1e-30, 1e-300, 1000
 _MOST_SCIPY_FACES = 1_000_000
 
 
@@ -104,11 +104,7 @@ def _pairs(name: str, faces: Any, wanted: str) -> list[tuple[Any, Any]]:
         return list(_options.items(name, faces.items()))
     if not _options.is_collection(faces):
         raise TypeError(f"{name} must be {wanted}, but got {reprlib.repr(faces)}")
-    if hasattr(faces, "to_dict"):
-        # The counts of `value_counts` would pass for faces.
-        raise TypeError(
-            f"{name} is a {type(faces).__name__}: pass list(it) for faces, or it.to_dict() for weights"
-        )
+    _options.refuse_labelled(name, faces)
     return [(face, 1) for face in _options.items(name, faces)]
 
 
@@ -116,7 +112,7 @@ def _scipy_pairs(frozen: Any) -> list[tuple[Any, Any]]:
     kinds = " ".join(base.__name__ for base in type(frozen).__mro__).lower()
     if "continuous" in kinds or not hasattr(frozen, "pmf") or not hasattr(frozen, "support"):
         raise ValueError(
-            "draw must be a discrete distribution of one variable, but got a continuous or multivariate one"
+            "draw must be a discrete distribution, but got a continuous or multivariate one"
         )
     try:
         low, high = frozen.support()
@@ -133,15 +129,17 @@ def _scipy_pairs(frozen: Any) -> list[tuple[Any, Any]]:
     low = _native.whole_number("a face", low, 0)
     with np.errstate(all="ignore"):
         faces, weights = _scipy_table(frozen, low, high)
-    kept = (np.cumsum(weights) >= _CUT) & (np.cumsum(weights[::-1])[::-1] >= _CUT)
+    is_short = len(faces) <= _SHORT_TABLE and (faces[-1] >= high or weights[-1] < _FINE_CUT)
+    cut = _FINE_CUT if is_short else _CUT
+    kept = (np.cumsum(weights) >= cut) & (np.cumsum(weights[::-1])[::-1] >= cut)
     return list(zip(faces[kept].tolist(), weights[kept].tolist(), strict=True))
 
 
 def _scipy_table(frozen: Any, low: int, high: Any) -> tuple[Any, Any]:
-    """Double a table until its far half holds nothing. Many `sf` methods are 1 - cdf, and no use."""
+    """Double a table until its far half holds nothing. Many `sf` methods are only 1 - cdf."""
     if frozen.pmf(low) < _CUT and hasattr(frozen, "ppf") and np.isfinite(first := frozen.ppf(_CUT)):
         low = max(low, int(first))
-    for halvings in range(14, -1, -1):
+    for halvings in range(10, -1, -1):
         faces = np.arange(low, int(min(low + (_MOST_SCIPY_FACES >> halvings), high + 1)))
         weights = frozen.pmf(faces)
         if faces[-1] >= high or (
@@ -149,7 +147,8 @@ def _scipy_table(frozen: Any, low: int, high: Any) -> tuple[Any, Any]:
         ):
             return faces, weights
     raise _native.LimitError(
-        f"a draw is limited to {_MOST_SCIPY_FACES} different faces, but the tail of this distribution is longer"
+        f"a draw is limited to {_MOST_SCIPY_FACES} different faces, "
+        "but the tail of this distribution is longer"
     )
 
 

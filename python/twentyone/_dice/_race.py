@@ -1,11 +1,13 @@
 """Drawing until a total is reached."""
 
+# mypy: disable-error-code="overload-overlap, no-any-return"
+
 from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, overload
 
 import numpy as np
 
@@ -25,6 +27,7 @@ ENDS = ("reached", "bust", "unfinished")
 _DEFAULTS = {"start": 0, "bust_on": (), "bust_above": None, "max_draws": None, "exact": False}
 
 
+@_t.typed_as[_t.RaceFunction]()
 def draw_until(
     draw: _t.Draw,
     *,
@@ -35,7 +38,7 @@ def draw_until(
     bust_above: _t.Scalar | None = None,
     max_draws: int | None = None,
     exact: bool = False,
-) -> Race:
+) -> Race[Any]:
     """Add up draws, beginning at `start`, until the total meets a goal.
 
     Parameters
@@ -71,7 +74,7 @@ def draw_until(
     return Race._of(source, rules, exact, None, _native.Race(source.law, rules, exact))
 
 
-class Race(Value):
+class Race(Value, Generic[_t.Number]):
     """What `draw_until` returns. Each part is computed when first asked for."""
 
     __slots__ = ("_core", "_draw", "_exact", "_given", "_parts", "_rules")
@@ -79,7 +82,7 @@ class Race(Value):
     _draw: _draws.Draw
     _exact: bool
     _given: str | None
-    _parts: dict[str, Distribution]
+    _parts: dict[str, Distribution[_t.Number]]
     _rules: _native.Rules
 
     def __init__(self) -> None:
@@ -93,7 +96,7 @@ class Race(Value):
         exact: bool,
         given: str | None,
         core: _native.Race,
-    ) -> Race:
+    ) -> Race[Any]:
         self = object.__new__(cls)
         self._set(_draw=draw, _rules=rules, _exact=exact, _given=given, _core=core, _parts={})
         return self
@@ -104,21 +107,21 @@ class Race(Value):
         return self._exact
 
     @property
-    def total(self) -> Distribution:
+    def total(self) -> Distribution[_t.Number]:
         """The last total."""
         return self._part("total")
 
     @property
-    def score(self) -> Distribution:
+    def score(self) -> Distribution[_t.Number]:
         """The last total, with a bust as 0."""
         return self._part("score")
 
     @property
-    def draws(self) -> Distribution:
+    def draws(self) -> Distribution[_t.Number]:
         """The number of draws."""
         return self._part("draws")
 
-    def _part(self, name: str) -> Distribution:
+    def _part(self, name: str) -> Distribution[_t.Number]:
         if name not in self._parts:
             # The mean number of draws needs no table of them, so that one waits longer.
             computed = None if name == "draws" else getattr(self._core, name)()
@@ -126,33 +129,45 @@ class Race(Value):
         return self._parts[name]
 
     @property
-    def p_reached(self) -> Any:
+    def p_reached(self) -> _t.Number:
         """The chance that the total meets the goal."""
         return self._core.chance(0)
 
     @property
-    def p_bust(self) -> Any:
+    def p_bust(self) -> _t.Number:
         """The chance of a bust."""
         return self._core.chance(1)
 
     @property
-    def p_unfinished(self) -> Any:
+    def p_unfinished(self) -> _t.Number:
         """The chance that the draws or the deck run out first."""
         return self._core.chance(2)
 
-    def given(self, end: _t.End) -> Race:
+    def given(self, end: _t.End) -> Race[_t.Number]:
         """Return the same race, conditioned on "reached", "bust" or "unfinished"."""
         index = _options.choice("end", end, ENDS)
         return Race._of(self._draw, self._rules, self._exact, ENDS[index], self._core.given(index))
 
-    def joint(self) -> dict[tuple[str, int, int], Any]:
+    def joint(self) -> dict[tuple[str, int, int], _t.Number]:
         """Return a mapping from each possible (end, total, draws) to its probability."""
         return {(ENDS[end], total, draws): p for (end, total, draws), p in self._core.joint()}
 
+    @overload
+    def hits(self, t: _t.Scalar) -> _t.Number: ...
+    @overload
+    def hits(self, t: _t.Plain) -> _t.Numbers: ...
+    @overload
+    def hits(self, t: _t.Values) -> Any: ...
     def hits(self, t: _t.Values) -> Any:
         """Return the chance that the running total ever equals `t`. Takes arrays and containers."""
         return apply(self._hits, {"t": t}, object if self._exact else np.float64)
 
+    @overload
+    def visits(self, t: _t.Scalar) -> _t.Number: ...
+    @overload
+    def visits(self, t: _t.Plain) -> _t.Numbers: ...
+    @overload
+    def visits(self, t: _t.Values) -> Any: ...
     def visits(self, t: _t.Values) -> Any:
         """Return how often the running total equals `t`, on average. Takes arrays and containers.
 
@@ -180,7 +195,7 @@ class Race(Value):
         )
         return {"at_least": at_least} | {name: v for name, v in options if v != _DEFAULTS[name]}
 
-    def _with(self, **changes: Any) -> Race:
+    def _with(self, **changes: Any) -> Race[Any]:
         race = draw_until(self._draw, **self._arguments() | changes)
         return race if self._given is None else race.given(self._given)  # type: ignore[arg-type]
 

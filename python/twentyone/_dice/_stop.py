@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, Generic
 
 from twentyone import _native, _options
 from twentyone import _typing as _t
@@ -14,6 +14,7 @@ from twentyone._dice._race import Race, draw_until
 from twentyone._value import Value
 
 
+@_t.typed_as[_t.StopFunction]()
 def best_stop(
     draw: _t.Draw,
     *,
@@ -21,7 +22,7 @@ def best_stop(
     bust_on: int | Iterable[int] = (),
     bust_above: _t.Scalar | None = None,
     exact: bool = False,
-) -> BestStop:
+) -> BestStop[Any]:
     """Find the `at_least` of `draw_until` with the best mean score.
 
     There must be a way to bust. Ties are decided exactly, with or without `exact`.
@@ -49,18 +50,18 @@ def best_stop(
     return best
 
 
-class BestStop(Value):
+class BestStop(Value, Generic[_t.Number]):
     """What `best_stop` returns."""
 
     __slots__ = ("_race", "_thresholds")
-    _race: Race
+    _race: Race[_t.Number]
     _thresholds: tuple[int, ...]
 
     def __init__(self) -> None:
         raise TypeError("a BestStop comes from best_stop(draw, ...)")
 
     @property
-    def value(self) -> Any:
+    def value(self) -> _t.Number:
         """The best mean score."""
         return self._race.score.mean()
 
@@ -70,7 +71,7 @@ class BestStop(Value):
         return self._thresholds
 
     @property
-    def race(self) -> Race:
+    def race(self) -> Race[_t.Number]:
         """The race to the first of them."""
         return self._race
 

@@ -1,0 +1,70 @@
+"""Pickles that users stored must open in every later release.
+
+Run this file to store those of a new class. It never rewrites one that is there.
+"""
+
+import pickle
+
+import pytest
+import twentyone
+from support import DATA
+from twentyone import (
+    CountingGame,
+    Deck,
+    Distribution,
+    LimitError,
+    best_stop,
+    blackjack,
+    counting,
+    draw_until,
+)
+
+
+def match():
+    game = CountingGame(9, players=3).start()
+    game.add(3)
+    game.call([9])
+    game.add(2)
+    return game
+
+
+def race():
+    return draw_until(
+        Deck([1, 2, 2, 5]), above=4, start=1, bust_on=1, bust_above=6, max_draws=3, exact=True
+    )
+
+
+STORED = {
+    "CountingGame": lambda: CountingGame(100, (1, 3, 4), rule="misere", players=3),
+    "CountingGame-range": lambda: CountingGame(10**18, range(1, 10**12)),
+    "CountingGame-named": lambda: CountingGame(50, "squares"),
+    "Match": match,
+    "Turn": lambda: match().history[1],
+    "Deck": lambda: Deck({1: 4, 10: 16}),
+    "Distribution": lambda: Distribution({1: 0.25, 4: 0.75}),
+    "Distribution-part": lambda: race().given("bust").draws,
+    "Race": race,
+    "Race-notation": lambda: draw_until("2d6 + 1", at_least=30),
+    "BestStop": lambda: best_stop("d6", bust_on=1, exact=True),
+    "DealerHand": lambda: blackjack.dealer("A", decks=2, hit_soft_17=True, peek=True, removed=[5]),
+    "LimitError": lambda: LimitError("too much"),
+}
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_pickle_opens_whole(name):
+    opened, made = pickle.loads((DATA / f"pickles/{name}.pickle").read_bytes()), STORED[name]()
+    assert (type(opened), repr(opened)) == (type(made), repr(made))
+    assert opened == made or isinstance(made, LimitError)
+
+
+def test_every_public_class_has_one():
+    modules = (twentyone, counting, blackjack)
+    public = {getattr(module, name) for module in modules for name in module.__all__}
+    assert {type(make()) for make in STORED.values()} == {p for p in public if isinstance(p, type)}
+
+
+if __name__ == "__main__":
+    for name, make in STORED.items():
+        if not (path := DATA / f"pickles/{name}.pickle").exists():
+            path.write_bytes(pickle.dumps(make(), protocol=4))

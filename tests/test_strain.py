@@ -1,0 +1,416 @@
+"""Generated arguments for every public function and command.
+
+Each call gives a sound answer or a documented error: no panic, abort, hang or warning. The calls
+run under a cap on memory, and one that is still at work after a moment must stop when told to.
+"""
+
+import contextlib
+import io
+import math
+import os
+import re
+import resource
+import sys
+import time
+from decimal import Decimal
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as hnp
+from support import TOP, begins
+from twentyone import (
+    CountingGame,
+    Deck,
+    Distribution,
+    best_stop,
+    bits,
+    blackjack,
+    counting,
+    draw_until,
+    new21,
+    plot,
+)
+from twentyone._cli import main
+
+EXAMPLES = int(os.environ.get("STRAIN", "40"))
+# What tells our refusals from an accident that happens to have the same type.
+OUR_WORDS = re.compile(
+    r"must (be|have|name|hold) .*but|limited to|but got|cannot|"
+    r"never|no way|needs|broadcast|match is over|at character|"
+    r"the shoe|may run out|make one certain|to be drawn|heatmap draws"
+)
+EXTREMES = [
+    0,
+    -1,
+    2**31,
+    2**53 + 1,
+    10**18,
+    TOP - 1,
+    TOP,
+    TOP + 1,
+    -TOP - 1,
+    2**64,
+    10**40,
+    -(10**400),
+]
+
+small = st.integers(1, 30)
+odd = st.sampled_from(
+    [
+        None,
+        "",
+        "7",
+        b"7",
+        1j,
+        True,
+        (),
+        {},
+        object(),
+        np.datetime64(0, "s"),
+        Decimal("NaN"),
+        Decimal("1e999"),
+    ]
+)
+wild = st.one_of(st.sampled_from(EXTREMES), st.floats(), st.integers(), st.fractions(), odd)
+
+
+def mostly(usual, rare):
+    return st.integers(0, 4).flatmap(lambda roll: usual if roll < 4 else rare)
+
+
+number = mostly(small, wild)
+dtypes = hnp.integer_dtypes() | hnp.unsigned_integer_dtypes() | hnp.floating_dtypes()
+shapes = st.sampled_from([(), (0,), (1,), (3,), (2, 1), (2, 3), (0, 3)])
+arrays = mostly(hnp.arrays(dtypes, shapes, elements=small), hnp.arrays(hnp.scalar_dtypes(), shapes))
+layouts = st.sampled_from(
+    [
+        np.asarray,
+        np.flip,
+        np.asfortranarray,
+        np.ma.MaskedArray,
+        lambda a: np.broadcast_to(a, (2, *a.shape)),
+        np.ndarray.tolist,
+    ]
+)
+ranges = st.builds(
+    range,
+    st.sampled_from([1, *EXTREMES]),
+    st.sampled_from([4, *EXTREMES]),
+    st.sampled_from([1, -1, TOP]),
+)
+values = st.one_of(
+    number,
+    number,
+    st.builds(lambda array, layout: layout(array), arrays, layouts),
+    st.lists(number, max_size=3),
+    ranges,
+)
+flag = mostly(st.booleans(), wild)
+q = mostly(st.floats(0, 1), values)
+
+
+def one_of(*names):
+    return mostly(st.sampled_from(names), wild)
+
+
+rule = one_of("avoid", "reach", "misere")
+moves = mostly(
+    st.lists(number, min_size=1, max_size=4)
+    | one_of("odd", "even", "powers_of_two", "squares", "primes"),
+    values,
+)
+game = st.tuples(number, moves, rule, mostly(st.integers(2, 3), wild))
+face = mostly(st.integers(0, 7), wild)
+draw = st.one_of(
+    st.builds("{}d{}+{}".format, face, number, face),
+    st.lists(face, max_size=4),
+    st.dictionaries(
+        st.integers(0, 7) | st.sampled_from(EXTREMES),
+        mostly(st.floats(0, 1e300) | small, wild),
+        max_size=4,
+    ),
+    st.lists(st.integers(0, 7) | st.just(TOP), min_size=1, max_size=9).map(Deck),
+)
+stop = {
+    "start": mostly(face, wild),
+    "bust_on": st.lists(face, max_size=2),
+    "bust_above": number,
+    "exact": flag,
+}
+race = st.tuples(
+    draw, st.fixed_dictionaries({"at_least": number}, optional=stop | {"max_draws": number})
+)
+card = mostly(st.sampled_from([*range(1, 12), "a", "K"]), wild)
+table = {
+    "decks": number,
+    "hit_soft_17": flag,
+    "peek": flag,
+    "removed": st.lists(card, max_size=9),
+    "exact": flag,
+}
+
+
+def options(**strategies):
+    return st.fixed_dictionaries({}, optional=strategies)
+
+
+def new21_call(function):
+    """The answer in an array is that of the scalar call."""
+
+    def call(*arguments, **named):
+        result = function(*arguments, **named)
+        if type(result) is np.ndarray and 0 < result.size < 100:
+            everything = np.broadcast_arrays(
+                *(np.array(a, object) for a in (*arguments, named.get("start", 0)))
+            )
+            *first, start = (array.flat[-1] for array in everything)
+            np.testing.assert_equal(result.flat[-1], function(*first, **named | {"start": start}))
+        if function in (new21.cdf, new21.sf, new21.pmf):
+            assert_probabilities(result)
+
+    return call
+
+
+def assert_probabilities(chances):
+    chances = np.ma.filled(chances, 0) if np.ma.isMaskedArray(chances) else np.asarray(chances)
+    assert not any(chance < 0 or chance > 1 for chance in chances.flat[:100].tolist())
+
+
+def make_game(target, moves, rule, players):
+    return CountingGame(target, moves, rule=rule, players=players)
+
+
+def ask_game(rules, method, total):
+    getattr(make_game(*rules), method)(total)
+
+
+def describe_game(rules, method):
+    getattr(make_game(*rules), method)()
+
+
+def best_move_is_sound(rules, total):
+    game = make_game(*rules)
+    if (move := game.best_move(total)) is not None:
+        assert game.winner(int(total) + move) != game.winner(total)
+
+
+def play(rules, move, numbers, typed, seating):
+    game = make_game(*rules)
+    with contextlib.suppress(ValueError, TypeError):
+        game.start().add(move)
+        game.start().call(numbers)
+    with mock.patch("sys.stdin", io.StringIO(typed)):
+        game.play(**seating)
+
+
+def play_bits(n, typed, seating):
+    with mock.patch("sys.stdin", io.StringIO(typed)):
+        bits.play(n, **seating)
+
+
+def ask_race(spec, end, part, n, q):
+    race = draw_until(spec[0], **spec[1])
+    race = race.given(end) if end else race
+    assert race.p_reached + race.p_bust + race.p_unfinished == pytest.approx(1)
+    assert_probabilities(race.hits(n))
+    race.visits(n)
+    ask_distribution(getattr(race, part), n, q)
+
+
+def ask_distribution(distribution, n, q):
+    least, greatest = distribution.support()
+    assert least - 1e-9 * abs(least) <= distribution.mean() <= greatest + 1e-9 * abs(greatest)
+    assert 0 <= distribution.std() < math.inf
+    assert least <= distribution.rvs(rng=0) <= greatest
+    for stat in (distribution.pmf, distribution.cdf, distribution.sf):
+        assert_probabilities(stat(n))
+    assert sum(distribution.to_dict().values()) == pytest.approx(1)
+    assert distribution.expect(lambda _: 1) == pytest.approx(1)
+    assert least <= distribution.mode() <= greatest
+    distribution.ppf(q)
+
+
+def tabulate_race(spec):
+    race = draw_until(spec[0], **spec[1])
+    assert float(sum(race.joint().values())) == pytest.approx(1)
+    race._repr_html_()
+    race.total.to_pandas()
+
+
+def command(words, typed):
+    digits = sys.get_int_max_str_digits()
+    with (
+        mock.patch("sys.stdin", io.StringIO(typed)),
+        contextlib.redirect_stderr(io.StringIO()) as errors,
+    ):
+        try:
+            status = main([str(word) for word in words])
+        finally:
+            sys.set_int_max_str_digits(digits)
+    assert (status, errors.getvalue().count("\n")) in [(0, 0), (2, 1)]
+
+
+def line(name, *arguments, **flags):
+    chosen = options(**flags).map(
+        lambda given: [
+            f"--{flag.replace('_', '-')}{'' if v is ... else f'={v}'}" for flag, v in given.items()
+        ]
+    )
+    return st.builds(lambda first, rest: [name, *first, *rest], st.tuples(*arguments), chosen)
+
+
+switch = st.just(...)
+word = mostly(small, wild | st.text("0123456789.,-+e^ xb", max_size=6))
+typed = st.lists(
+    word.map(str) | st.sampled_from(["y", "n", "1", "2", "hint", "1 2"]), max_size=8
+).map("\n".join)
+seating = options(
+    humans=mostly(st.integers(0, 2), wild),
+    first=flag,
+    binary=flag,
+    level=one_of("casual", "random"),
+    seed=number,
+)
+lines = st.one_of(
+    line("new21", word, word, word, start=word, exact=switch, json=switch),
+    line("solve", target=word, moves=word, rule=rule, players=word, total=word, json=switch),
+    line("play", target=word, moves=word, humans=word, call=switch, binary=switch, seed=word),
+    line("bits", word, moves=word, play=switch, json=switch),
+    line(
+        "race",
+        st.builds("{}d{}".format, face, word),
+        st.just("--at-least"),
+        word,
+        bust_on=word,
+        bust_above=word,
+        exact=switch,
+        json=switch,
+    ),
+    line("dealer", up=card, decks=word, removed=card, peek=switch, json=switch),
+)
+game_options = {"start": values, "threads": number}
+NONE = st.just({})
+
+# Each function, the strategies of its arguments, and that of its options.
+CALLS = {
+    **{
+        f.__name__: (new21_call(f), [values] * 3, options(**game_options, exact=flag))
+        for f in (new21.cdf, new21.sf, new21.pmf)
+    },
+    **{
+        f.__name__: (new21_call(f), [values] * 2, options(**game_options, exact=flag))
+        for f in (new21.mean, new21.var, new21.expected_draws)
+    },
+    **{
+        f.__name__: (new21_call(f), [q, values, values], options(**game_options))
+        for f in (new21.ppf, new21.isf)
+    },
+    "std": (new21_call(new21.std), [values] * 2, options(**game_options)),
+    "out": (new21.cdf, [values] * 3, options(out=values)),
+    "rvs": (new21.rvs, [values] * 2, options(**game_options, size=values, rng=number)),
+    "sweep": (
+        new21.sweep,
+        [values] * 3,
+        options(**game_options, stat=one_of("sf", "pmf"), progress=flag),
+    ),
+    "dataset": (
+        new21.dataset,
+        [values] * 3,
+        options(start=values, stats=one_of("sf", "var"), chunks=number),
+    ),
+    "counting.winner": (counting.winner, [values] * 2, options(rule=rule)),
+    "game queries": (
+        ask_game,
+        [
+            game,
+            st.sampled_from(
+                [
+                    "winner",
+                    "grundy",
+                    "legal_moves",
+                    "winning_moves",
+                    "safe_totals",
+                    "can_survive",
+                    "losing_chances",
+                ]
+            ),
+            values,
+        ],
+        NONE,
+    ),
+    "game facts": (
+        describe_game,
+        [game, st.sampled_from(["period", "grundy_period", "explain", "_repr_html_", "__repr__"])],
+        NONE,
+    ),
+    "best_move": (best_move_is_sound, [game, face], NONE),
+    "play": (play, [game, number, values, typed, seating], NONE),
+    "bits.winner": (bits.winner, [values], options(moves=moves, rule=rule)),
+    "bits.successors": (bits.successors, [wild], NONE),
+    "bits.play": (play_bits, [number, typed, seating], NONE),
+    "Deck": (Deck, [values | draw], NONE),
+    "Distribution": (
+        lambda draw, n, q, exact=False: ask_distribution(Distribution(draw, exact=exact), n, q),
+        [draw, values, q],
+        options(exact=flag),
+    ),
+    "Race": (
+        ask_race,
+        [
+            race,
+            one_of(None, "reached", "bust", "unfinished"),
+            st.sampled_from(["total", "score", "draws"]),
+            values,
+            q,
+        ],
+        NONE,
+    ),
+    "joint": (tabulate_race, [race], NONE),
+    "best_stop": (lambda draw, **rules: best_stop(draw, **rules).value, [draw], options(**stop)),
+    "dealer": (blackjack.dealer, [card], options(**table)),
+    "dealer_table": (blackjack.dealer_table, [], options(**table)),
+    "final_total": (plot.final_total, [number] * 3, options(start=face)),
+    "heatmap": (plot.heatmap, [number, values, values], NONE),
+    "safe_totals": (
+        lambda rules, **ends: plot.safe_totals(make_game(*rules), **ends),
+        [game],
+        options(first=number, last=number),
+    ),
+    "commands": (command, [lines, typed], NONE),
+}
+
+
+@pytest.fixture
+def memory_cap():
+    if sys.platform != "linux":
+        pytest.skip("needs Linux's memory limits")
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + 4 * 2**30, before[1]))
+    yield
+    resource.setrlimit(resource.RLIMIT_AS, before)
+
+
+@pytest.mark.parametrize(("function", "arguments", "named"), CALLS.values(), ids=CALLS)
+def test_an_answer_or_a_documented_error(memory_cap, function, arguments, named):
+    @settings(max_examples=EXAMPLES)
+    @given(st.tuples(*arguments), named)
+    def check(arguments, named):
+        began = time.process_time()
+        try:
+            with contextlib.redirect_stdout(io.StringIO()):
+                begins(lambda: function(*arguments, **named))
+        except (ValueError, TypeError) as error:
+            if not OUR_WORDS.search(str(error)):
+                raise
+        except MemoryError:
+            pass
+        assert time.process_time() - began < 20
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
+
+    check()
