@@ -56,18 +56,18 @@ def run_command(*arguments, typed=b""):
     return done.returncode, done.stdout.decode(), done.stderr.decode()
 
 
-class StillWorkingError(Exception):
-    pass
+class StillWorkingError(BaseException):
+    """Like KeyboardInterrupt, it passes through `except Exception`."""
 
 
-def begins(call):
+def begins(call, seconds=0.3):
     """Work that takes seconds is stopped once it has shown that it was not refused."""
 
     def stop(*_):
         raise StillWorkingError
 
     signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0.5)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     # The signal may be handled just after the call returns.
     with suppress(StillWorkingError):
         try:

@@ -5,6 +5,7 @@ run under a cap on memory, and one that is still at work after a moment must sto
 """
 
 import contextlib
+import importlib
 import io
 import math
 import os
@@ -36,7 +37,7 @@ from twentyone import (
 )
 from twentyone._cli import main
 
-EXAMPLES = int(os.environ.get("STRAIN", "40"))
+EXAMPLES = int(os.environ.get("STRAIN", "60"))
 # What tells our refusals from an accident that happens to have the same type.
 OUR_WORDS = re.compile(
     r"must (be|have|name|hold) .*but|limited to|but got|cannot|"
@@ -386,6 +387,9 @@ CALLS = {
 
 @pytest.fixture
 def memory_cap():
+    # An import that is stopped halfway leaves its library broken.
+    for library in ("dask.array", "matplotlib.pyplot", "pandas", "tqdm.auto", "xarray"):
+        importlib.import_module(library)
     if sys.platform != "linux":
         pytest.skip("needs Linux's memory limits")
     before = resource.getrlimit(resource.RLIMIT_AS)
@@ -403,14 +407,13 @@ def test_an_answer_or_a_documented_error(memory_cap, function, arguments, named)
         began = time.process_time()
         try:
             with contextlib.redirect_stdout(io.StringIO()):
-                begins(lambda: function(*arguments, **named))
+                begins(lambda: function(*arguments, **named), seconds=1)
         except (ValueError, TypeError) as error:
             if not OUR_WORDS.search(str(error)):
                 raise
         except MemoryError:
             pass
         assert time.process_time() - began < 20
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
-            pyplot.close("all")
+        sys.modules["matplotlib.pyplot"].close("all")
 
     check()

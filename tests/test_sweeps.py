@@ -57,6 +57,8 @@ def test_a_sweep_too_large_for_memory_points_to_chunks():
     axes = range(10**5), range(10**5), range(1, 10**5)
     with pytest.raises(MemoryError, match=r"new21\.dataset\(\.\.\., chunks="):
         new21.sweep(*axes)
+    with pytest.raises(MemoryError, match="the coordinate n"):
+        new21.dataset(range(10**18), 17, 10, chunks="auto")
     lazy = new21.dataset(*axes, chunks=(10**4, 10**4, 10**4))
     assert lazy["cdf"].nbytes > 10**15
 

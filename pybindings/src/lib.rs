@@ -14,6 +14,7 @@ mod numbers;
 mod output;
 mod race;
 mod referee;
+mod shortcut;
 
 use pyo3::prelude::*;
 
@@ -34,6 +35,8 @@ mod _native {
     #[pymodule_export]
     use crate::law::PyLaw;
     #[pymodule_export]
+    use crate::memory::check_memory;
+    #[pymodule_export]
     use crate::new21::{
         new21_chance, new21_exact_chance, new21_exact_moment, new21_moment, new21_quantile,
         new21_sample, new21_scalar_chance, new21_scalar_moment, new21_scalar_quantile, new21_sweep,
@@ -43,6 +46,8 @@ mod _native {
     use crate::race::{PyDistribution, PyRace, PyRules, best_thresholds};
     #[pymodule_export]
     use crate::referee::PyMatch;
+    #[pymodule_export]
+    use crate::shortcut::Shortcut;
 
     #[pymodule_export]
     use crate::numbers::whole_number;

@@ -21,6 +21,12 @@ pub(crate) fn check(subject: &str, shape: &[usize], item_bytes: usize) -> PyResu
     Ok(())
 }
 
+/// [`check`] for an array of 64-bit numbers with one axis.
+#[pyfunction]
+pub(crate) fn check_memory(subject: &str, len: usize) -> PyResult<()> {
+    check(subject, &[len], size_of::<f64>())
+}
+
 /// An empty vector with room for every cell of `shape`.
 pub(crate) fn try_with_capacity<T>(subject: &str, shape: &[usize]) -> PyResult<Vec<T>> {
     check(subject, shape, size_of::<T>())?;

@@ -18,8 +18,8 @@ const MOMENTS: [Moment; 4] = [Moment::Mean, Moment::Var, Moment::Std, Moment::Ex
 const QUANTILES: [Quantile; 2] = [Quantile::Ppf, Quantile::Isf];
 
 #[inline]
-fn scalar_game(k: &Any, max_pts: &Any, start: &Any) -> Option<New21> {
-    New21::with_start(quick_integer(k)?, quick_integer(max_pts)?, quick_integer(start)?).ok()
+fn scalar_game(k: &Any, max_pts: &Any, start: i64) -> Option<New21> {
+    New21::with_start(quick_integer(k)?, quick_integer(max_pts)?, start).ok()
 }
 
 #[pyfunction]
@@ -31,6 +31,17 @@ pub(crate) fn new21_scalar_chance(
     max_pts: &Any,
     start: &Any,
 ) -> Option<f64> {
+    scalar_chance(stat, n, k, max_pts, quick_integer(start)?)
+}
+
+#[inline]
+pub(crate) fn scalar_chance(
+    stat: usize,
+    n: &Any,
+    k: &Any,
+    max_pts: &Any,
+    start: i64,
+) -> Option<f64> {
     let n = quick_integer(n)?;
     Some(scalar_game(k, max_pts, start)?.chance(CHANCES[stat], n))
 }
@@ -38,7 +49,7 @@ pub(crate) fn new21_scalar_chance(
 #[pyfunction]
 #[pyo3(signature = (stat, k, max_pts, start, /))]
 pub(crate) fn new21_scalar_moment(stat: usize, k: &Any, max_pts: &Any, start: &Any) -> Option<f64> {
-    Some(scalar_game(k, max_pts, start)?.moment(MOMENTS[stat]))
+    Some(scalar_game(k, max_pts, quick_integer(start)?)?.moment(MOMENTS[stat]))
 }
 
 #[pyfunction]
@@ -52,7 +63,7 @@ pub(crate) fn new21_scalar_quantile(
 ) -> Option<i128> {
     let whole = || quick_integer(q).map(|q| q as f64);
     let q = q.cast::<PyFloat>().ok().map(PyFloatMethods::value).or_else(whole)?;
-    scalar_game(k, max_pts, start)?.quantile(QUANTILES[stat], q).ok()
+    scalar_game(k, max_pts, quick_integer(start)?)?.quantile(QUANTILES[stat], q).ok()
 }
 
 /// `k`, `max_pts` and `start`.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -55,6 +56,8 @@ def dataset(axes: Axes, stats: Any, chunks: Any, progress: bool | None, threads:
     names = list(dict.fromkeys(known[_options.choice("stats", stat, known)] for stat in asked))
     if not names:
         raise ValueError("stats must name at least one statistic, but it is empty")
+    for name, length in axes.lengths.items():
+        _native.check_memory(f"the coordinate {name}", min(length, sys.maxsize))
     _native.new21_sweep_uses_tables(0, *axes.values.values())
 
     arrays = {name: _coordinate(value) for name, value in axes.values.items()}

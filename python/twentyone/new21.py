@@ -23,19 +23,18 @@ threads
 
 from __future__ import annotations
 
-from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from functools import partial, update_wrapper
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
 from twentyone import _native, _options, _sweeps
 from twentyone import _typing as _t
 from twentyone._containers import apply as _apply
-from twentyone._native import new21_scalar_chance as _scalar_chance
 from twentyone._progress import Progress as _Progress
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     import xarray
 
@@ -59,7 +58,13 @@ _MEAN, _VAR, _STD, _EXPECTED_DRAWS = range(4)
 _PPF, _ISF = range(2)
 
 
-@_t.typed_as[_t.ChanceFunction]()
+def _with_shortcut(function: Callable[..., Any]) -> _t.ChanceFunction:
+    """Have three plain integers answered without a Python frame, which would double their time."""
+    shortcut = _native.Shortcut(_options.CHANCES.index(function.__name__), function)
+    return cast("_t.ChanceFunction", update_wrapper(shortcut, function))
+
+
+@_with_shortcut
 def cdf(
     n: _t.Values,
     k: _t.Values,
@@ -81,15 +86,10 @@ def cdf(
     >>> cdf(6, 1, 10, exact=True)
     Fraction(3, 5)
     """
-    # Written out in each function: one more call would add a third to the time of a scalar.
-    if exact is False and out is None and threads is None:
-        chance = _scalar_chance(_CDF, n, k, max_pts, start)
-        if chance is not None:
-            return chance
     return _chance(_CDF, n, k, max_pts, start, exact, out, threads)
 
 
-@_t.typed_as[_t.ChanceFunction]()
+@_with_shortcut
 def sf(
     n: _t.Values,
     k: _t.Values,
@@ -107,14 +107,10 @@ def sf(
     >>> sf(10**12 + 10**9 - 2, 10**12, 10**9)
     1.999999998e-18
     """
-    if exact is False and out is None and threads is None:
-        chance = _scalar_chance(_SF, n, k, max_pts, start)
-        if chance is not None:
-            return chance
     return _chance(_SF, n, k, max_pts, start, exact, out, threads)
 
 
-@_t.typed_as[_t.ChanceFunction]()
+@_with_shortcut
 def pmf(
     n: _t.Values,
     k: _t.Values,
@@ -132,10 +128,6 @@ def pmf(
     >>> pmf(13, 13, 6, exact=True)
     Fraction(3647371105, 13060694016)
     """
-    if exact is False and out is None and threads is None:
-        chance = _scalar_chance(_PMF, n, k, max_pts, start)
-        if chance is not None:
-            return chance
     return _chance(_PMF, n, k, max_pts, start, exact, out, threads)
 
 
@@ -340,6 +332,10 @@ def dataset(
 def _chance(
     stat: int, n: Any, k: Any, max_pts: Any, start: Any, exact: bool, out: Any, threads: int | None
 ) -> Any:
+    if exact is False and out is None and threads is None:
+        chance = _native.new21_scalar_chance(stat, n, k, max_pts, start)
+        if chance is not None:
+            return chance
     arguments = {"n": n, "k": k, "max_pts": max_pts, "start": start}
     exact = _options.flag("exact", exact)
     kernel = partial(_native.new21_exact_chance if exact else _native.new21_chance, stat)

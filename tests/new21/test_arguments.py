@@ -1,6 +1,8 @@
 """Every kind of number and layout, and every refusal."""
 
+import inspect
 import math
+import pydoc
 from decimal import Decimal
 from fractions import Fraction
 
@@ -83,6 +85,14 @@ def test_scalars_give_python_numbers():
     assert type(new21.rvs(17, 10)) is int
 
 
+def test_the_functions_look_like_functions():
+    assert list(inspect.signature(new21.sf).parameters)[:4] == ["n", "k", "max_pts", "start"]
+    assert "sf(n" in pydoc.plain(pydoc.render_doc(new21.sf))
+    assert new21.sf(n=21, k=17, max_pts=10) == new21.sf(21, 17, 10)
+    with pytest.raises(TypeError, match="max_pts"):
+        new21.sf(21, 17)
+
+
 def test_nothing_is_drawn_from_k_on():
     assert new21.pmf([19, 20, 21], 17, 10, start=20).tolist() == [0, 1, 0]
     assert new21.ppf([0, 0.5, 1], 17, 10, start=20).tolist() == [20] * 3
@@ -104,6 +114,7 @@ def test_nan_gives_nan():
 
 def test_empty_arrays():
     assert new21.cdf([], 17, 10).shape == (0,)
+    assert new21.sweep(range(10**17), [], 10).size == 0
     assert new21.ppf(np.empty((0, 3)), [1, 2, 3], 10).dtype == np.int64
     assert new21.sweep(range(0), [1, 2], 10).shape == (0, 2)
     assert new21.cdf([], 17, 10, exact=True).shape == (0,)

@@ -1,6 +1,6 @@
 //! Running a kernel over broadcast arguments: checks, chunks, threads and irregular numbers.
 
-use super::{Array, Order, Output, Reader, broadcast_shape, cell_count};
+use super::{Array, Data, Order, Output, Reader, broadcast_shape, cell_count};
 use crate::error::tuple;
 use crate::parallel::Grain;
 use crate::parameter::Parameter;
@@ -194,7 +194,9 @@ fn check(argument: Argument, allow_missing: bool, monitor: &Monitor) -> Result<(
             return Ok(());
         }
         let why = if real.is_nan() { " (this result cannot hold a missing value)" } else { "" };
-        parameter.check(real).map_err(|error| Error::new(error.kind(), format_args!("{error}{why}")))
+        parameter
+            .check(real)
+            .map_err(|error| Error::new(error.kind(), format_args!("{error}{why}")))
     };
     if array.shape.is_empty() {
         return check_one(array.real_at(array.offset));
@@ -202,6 +204,13 @@ fn check(argument: Argument, allow_missing: bool, monitor: &Monitor) -> Result<(
     let shape = array.distinct_shape();
     let count = cell_count(&shape).unwrap_or(usize::MAX);
     let mut reader = Reader::new(argument, &shape, Order::RowMajor);
+    // A progression may be far longer than memory, and its ends speak for it.
+    if matches!(array.data, Data::Progression { .. })
+        && count > 0
+        && [0, count - 1].into_iter().all(|end| check_one(reader.real(end)).is_ok())
+    {
+        return Ok(());
+    }
     let mut positions = Vec::new();
     for first in (0..count).step_by(CHUNK) {
         reader.read(first, CHUNK.min(count - first), &mut positions);

@@ -50,7 +50,7 @@ impl<'a> Array<'a> {
         }
     }
 
-    /// `len` integers from `first`, `step` apart, which take no memory. They wrap at 64 bits.
+    /// `len` integers from `first`, `step` apart, which take no memory. All must fit an `i64`.
     pub fn progression(first: i64, step: i64, len: usize) -> Self {
         Self::line(Data::Progression { first, step }, len, 1)
     }

@@ -22,7 +22,8 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(crate) fn new((parameter, array): Argument<'a>, shape: &[usize], order: Order) -> Self {
-        let (walk, constant) = (array.walk(shape, order), array.only().and_then(|only| parameter.lane(only)));
+        let (walk, constant) =
+            (array.walk(shape, order), array.only().and_then(|only| parameter.lane(only)));
         Self { parameter, array, walk, constant, widened: Vec::new(), lanes: Vec::new() }
     }
 

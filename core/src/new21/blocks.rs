@@ -20,7 +20,8 @@ static SKIPPED: [[[u8; 24]; BLOCKS.len()]; 2] = {
     while block < BLOCKS.len() {
         let mut row = 0;
         while row < BLOCKS[block].len() {
-            skipped[1][block][row] = negligible_terms(BLOCKS[block][row], BLOCKS[block].len() - 1 - row);
+            skipped[1][block][row] =
+                negligible_terms(BLOCKS[block][row], BLOCKS[block].len() - 1 - row);
             row += 1;
         }
         block += 1;
@@ -30,7 +31,8 @@ static SKIPPED: [[[u8; 24]; BLOCKS.len()]; 2] = {
 
 const fn negligible_terms(row: &[f64], power: usize) -> u8 {
     // The second derivative of position^power, where it is largest.
-    let weight = if power < 2 { 1.0 } else { (4 * power * (power - 1)) as f64 / (1_u64 << power) as f64 };
+    let weight =
+        if power < 2 { 1.0 } else { (4 * power * (power - 1)) as f64 / (1_u64 << power) as f64 };
     let mut terms = 0;
     while terms + 1 < row.len() {
         let width_power = (WIDE as u128).pow((row.len() - 1 - terms) as u32) as f64;

@@ -83,7 +83,10 @@ pub(super) fn evaluate_one<F: Formula>(game: New21, span: u64) -> f64 {
 
     let (distance, width) = (game.distance, game.width);
     // The commonest games are told apart without a division.
-    if width < LEAST_WIDTH && (2..=table::BLOCKS * width).contains(&distance) && !F::is_trivial(width, span) {
+    if width < LEAST_WIDTH
+        && (2..=table::BLOCKS * width).contains(&distance)
+        && !F::is_trivial(width, span)
+    {
         return F::from_table(Table::narrow(width), distance, width, span);
     }
     match locate::<F>(distance, width, span) {

@@ -66,7 +66,8 @@ impl<'a> Games<'a> {
 
     /// The game of every cell, if it is the same, and valid.
     fn single(self) -> Option<New21> {
-        let [k, max_pts, start] = self.alone().0.map(|(parameter, array)| parameter.lane(array.only()?));
+        let [k, max_pts, start] =
+            self.alone().0.map(|(parameter, array)| parameter.lane(array.only()?));
         Some(New21::from_lanes(k?, max_pts?, start?))
     }
 
@@ -136,7 +137,9 @@ impl<'a> Games<'a> {
             return grid.fill::<T>(out, execution);
         }
         let row = &Row::new::<T>(self.single(), out.cells.len(), &execution.monitor)?;
-        let span = |game: New21, n: i64| T::span(n < game.lowest, n.wrapping_sub(game.lowest) as u64, game.width);
+        let span = |game: New21, n: i64| {
+            T::span(n < game.lowest, n.wrapping_sub(game.lowest) as u64, game.width)
+        };
         let new_kernel = || {
             let mut evaluator = Evaluator::default();
             move |_, [n, k, max_pts, start]: [&[i64]; 4], cells: &mut [f64]| {
@@ -210,7 +213,8 @@ impl<'a> Games<'a> {
     ) -> Result<()> {
         let overflow = Overflow::default();
         let (game, cells, monitor) = (self.single(), out.cells.len(), &execution.monitor);
-        let rows = Row::new::<Cdf>(game, cells, monitor)?.zip(Row::new::<Sf>(game, cells, monitor)?);
+        let rows =
+            Row::new::<Cdf>(game, cells, monitor)?.zip(Row::new::<Sf>(game, cells, monitor)?);
         let rows = &rows.map(Into::into);
         let new_kernel = || {
             let (mut inverter, overflow) = (Inverter::default(), &overflow);

@@ -69,14 +69,17 @@ impl Search {
         self.latest = Point { span, chance };
         let miss = self.target - chance;
         // Selects, not branches: no predictor can guess on which side a guess falls.
-        self.below = select_unpredictable(miss >= -self.target * CLOSE_ENOUGH, self.latest, self.below);
-        self.above = select_unpredictable(miss <= self.target * CLOSE_ENOUGH, self.latest, self.above);
+        self.below =
+            select_unpredictable(miss >= -self.target * CLOSE_ENOUGH, self.latest, self.below);
+        self.above =
+            select_unpredictable(miss <= self.target * CLOSE_ENOUGH, self.latest, self.above);
         let (low, high) = (self.below.span as i64, self.above.span as i64);
         let step = quadratic_step(before, self.latest, miss);
         let bisect = !step.is_finite() || (round >= FIRST_BISECTION && round.is_multiple_of(2));
         // Rounding away from the last guess closes the bracket when the step is right.
         let stepped = (span as i64).saturating_add((step + 1_f64.copysign(miss)) as i64);
-        self.guess = if bisect { low.midpoint(high) } else { stepped.min(high - 1).max(low + 1) } as u64;
+        self.guess =
+            if bisect { low.midpoint(high) } else { stepped.min(high - 1).max(low + 1) } as u64;
     }
 
     /// How far the answer lies past the least final total.

@@ -18,13 +18,19 @@ pub(super) struct Row {
 
 impl Row {
     /// `None` unless there is one `game`, and enough `cells` to repay the row.
-    pub(super) fn new<T: Tail>(game: Option<New21>, cells: usize, monitor: &Monitor) -> Result<Option<Self>> {
+    pub(super) fn new<T: Tail>(
+        game: Option<New21>,
+        cells: usize,
+        monitor: &Monitor,
+    ) -> Result<Option<Self>> {
         let Some(game) = game.filter(|game| game.width <= MAX_WIDTH.min(cells as u64 / 4)) else {
             return Ok(None);
         };
-        let (mut by_span, mut evaluator) = (try_filled(0.0, game.width as usize + 1)?, Evaluator::default());
+        let (mut by_span, mut evaluator) =
+            (try_filled(0.0, game.width as usize + 1)?, Evaluator::default());
         for (first, chances) in (0..).step_by(CHUNK).zip(by_span.chunks_mut(CHUNK)) {
-            evaluator.evaluate::<T>((first..first + CHUNK as u64).map(|span| (game, span)), chances);
+            evaluator
+                .evaluate::<T>((first..first + CHUNK as u64).map(|span| (game, span)), chances);
             monitor.tick(30 * chances.len())?;
         }
         Ok(Some(Self { game, by_span }))

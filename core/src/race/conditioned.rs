@@ -92,7 +92,9 @@ impl Track {
             for (state, mass) in layers[draws as usize].iter().filter(|_| !divisor.is_zero()) {
                 let share = mass.clone() / &divisor;
                 for (weight, to) in graph.draws(state).filter(|_| !share.is_negligible()) {
-                    if let Ok(to) = to { next.entry(to).or_insert_with(T::zero).add_product(&share, &weight); }
+                    if let Ok(to) = to {
+                        next.entry(to).or_insert_with(T::zero).add_product(&share, &weight);
+                    }
                 }
                 if (states + next.len()) * (1 + bits as usize / 4000) > MAX_STATES {
                     let subject = "for hits and visits given an end, the number of states";
