@@ -121,7 +121,7 @@ impl Dealer {
                 let name =
                     if card.0 == 1 { "aces".into() } else { format!("cards of value {}", card.0) };
                 let message =
-                    format_args!("removed and up take {out} {name}, but the shoe holds {held}");
+                    format!("removed and up take {out} {name}, but the shoe holds {held}");
                 return Err(Error::new(ErrorKind::Invalid, message));
             }
             *count = held - removed;

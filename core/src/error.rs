@@ -39,13 +39,13 @@ impl Error {
 
     /// "`name` must be `wanted`, but got `value`".
     pub(crate) fn invalid(name: &str, wanted: impl Display, value: impl Display) -> Self {
-        let message = format_args!("{name} must be {wanted}, but got {value}");
+        let message = format!("{name} must be {wanted}, but got {value}");
         Self::new(ErrorKind::Invalid, message)
     }
 
     /// "`subject` is limited to `limit`, but got `value`".
     pub(crate) fn limit(subject: &str, limit: impl Display, value: impl Display) -> Self {
-        let message = format_args!("{subject} is limited to {limit}, but got {value}");
+        let message = format!("{subject} is limited to {limit}, but got {value}");
         Self::new(ErrorKind::Limit, message)
     }
 
@@ -95,7 +95,7 @@ pub(crate) fn try_with_capacity<T>(len: usize) -> Result<Vec<T>> {
 pub(crate) fn try_reserve<T>(items: &mut Vec<T>, len: usize) -> Result<()> {
     items.try_reserve_exact(len.saturating_sub(items.len())).map_err(|_| {
         let bytes = len.saturating_mul(size_of::<T>());
-        let message = format_args!("could not allocate {bytes} bytes");
+        let message = format!("could not allocate {bytes} bytes");
         Error::new(ErrorKind::Memory, message)
     })
 }

@@ -52,8 +52,7 @@ impl<'a, const N: usize> Batch<'a, N> {
             return Ok(());
         }
         let common = broadcast_shape(&self.0.map(|(p, array)| (p.name, array.shape())))?;
-        let wanted =
-            format_args!("of a shape that the arguments' {} broadcasts to", tuple(&common));
+        let wanted = format!("of a shape that the arguments' {} broadcasts to", tuple(&common));
         Err(Error::invalid(name, wanted, tuple(shape)))
     }
 

@@ -73,8 +73,8 @@ impl<'a> Array<'a> {
                 && offset.saturating_add_signed(reach.end) <= bytes.len()
         };
         if !Self::reach(element, shape, strides).is_some_and(inside) {
-            let wanted = format_args!("within its {} bytes", bytes.len());
-            let layout = format_args!("shape {shape:?} and strides {strides:?}");
+            let wanted = format!("within its {} bytes", bytes.len());
+            let layout = format!("shape {shape:?} and strides {strides:?}");
             return Err(Error::invalid("a view", wanted, layout));
         }
         Ok(Self {
@@ -112,7 +112,7 @@ impl<'a> Array<'a> {
     /// If the array has more axes, or another number of elements.
     pub fn with_shape(mut self, shape: &[usize]) -> Result<Self> {
         if self.shape.len() != 1 || cell_count(shape) != Some(self.shape[0]) {
-            let wanted = format_args!("a division of the single axis of {}", tuple(&self.shape));
+            let wanted = format!("a division of the single axis of {}", tuple(&self.shape));
             return Err(Error::invalid("shape", wanted, tuple(shape)));
         }
         let step = self.strides[0];
@@ -127,7 +127,7 @@ impl<'a> Array<'a> {
     /// If `shape` differs in any other way.
     pub fn broadcast_to(mut self, shape: &[usize]) -> Result<Self> {
         if shape.len() != self.shape.len() || !self.broadcasts_to(shape) {
-            let wanted = format_args!("a repetition of {}", tuple(&self.shape));
+            let wanted = format!("a repetition of {}", tuple(&self.shape));
             return Err(Error::invalid("shape", wanted, tuple(shape)));
         }
         self.strides = (0..shape.len()).map(|axis| self.stride(axis, shape.len())).collect();
@@ -247,7 +247,7 @@ impl<'a, T> Output<'a, T> {
     /// If `cells` is not as long as `shape` says.
     pub fn new(cells: &'a mut [T], shape: &'a [usize], order: Order) -> Result<Self> {
         if cell_count(shape) != Some(cells.len()) {
-            let wanted = format_args!("as long as shape {}", tuple(shape));
+            let wanted = format!("as long as shape {}", tuple(shape));
             return Err(Error::invalid("out", wanted, cells.len()));
         }
         Ok(Self { cells, shape, order, keep_on_refusal: true })
@@ -281,7 +281,7 @@ pub fn broadcast_shape(shapes: &[(&str, &[usize])]) -> Result<Vec<usize>> {
                 let arrays = shapes.iter().filter(|(_, shape)| !shape.is_empty());
                 let named = arrays.map(|(name, shape)| format!("{name} {}", tuple(shape)));
                 let named = named.collect::<Vec<_>>().join(", ");
-                let message = format_args!("these shapes do not broadcast together: {named}");
+                let message = format!("these shapes do not broadcast together: {named}");
                 return Err(Error::new(ErrorKind::Invalid, message));
             }
         }

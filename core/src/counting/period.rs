@@ -70,7 +70,7 @@ impl<S: Sequence> Explored<S> {
 }
 
 fn over_budget(name: &str, budget: u64) -> Error {
-    let message = format_args!(
+    let message = format!(
         "with these moves the search for {name} is limited to {budget} heaps, and no period shows \
          within them; a target below that needs no period"
     );

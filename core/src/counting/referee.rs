@@ -169,7 +169,7 @@ impl Match {
                 Err(Error::invalid("move", format_args!("one of {}{more}", few.join(", ")), size))
             }
             Some(size) if size > self.distance() => {
-                let wanted = format_args!("at most {}, which reaches the target", self.distance());
+                let wanted = format!("at most {}, which reaches the target", self.distance());
                 Err(Error::invalid("move", wanted, size))
             }
             Some(size) => Ok(size),

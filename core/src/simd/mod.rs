@@ -61,7 +61,7 @@ pub fn available() -> Vec<&'static str> {
 pub fn select(name: &str) -> Result<()> {
     let names = available();
     let Some(position) = names.iter().position(|known| *known == name) else {
-        let wanted = format_args!("one of {names:?} on this CPU");
+        let wanted = format!("one of {names:?} on this CPU");
         return Err(Error::invalid("the instruction set", wanted, name));
     };
     SELECTED.store(position, Ordering::Relaxed);
