@@ -31,6 +31,11 @@ def test_scalars_are_coordinates_without_a_dimension():
     assert new21.dataset(21, 17, 10, chunks="auto")["cdf"].values == new21.cdf(21, 17, 10)
 
 
+def test_axes_of_any_dtype_can_be_selected():
+    games = new21.dataset(np.array([20, 21], ">f2"), np.array([16, 17], ">i4"), 10)
+    assert games["cdf"].sel(n=21, k=17) == new21.cdf(21, 17, 10)
+
+
 def test_one_line_to_a_table_a_file_or_a_store(tmp_path):
     games = new21.dataset(range(20, 23), [16, 17], [6, 10], stats=["cdf", "mean"])
     table = games.to_dataframe().reset_index()
@@ -109,6 +114,10 @@ class TestProgress:
     def test_can_be_forced_on(self, capsys):
         new21.dataset(*AXES, stats=["cdf", "sf"], progress=True)
         assert "364k/364k" in capsys.readouterr().err
+
+    def test_does_not_hide_a_refusal(self):
+        with pytest.raises(MemoryError, match="n is a range"):
+            new21.sweep(range(10**400), 17, 10, progress=True)
 
     def test_a_pytest_run_sees_nothing(self, capsys, monkeypatch):
         monkeypatch.setattr(_progress, "_PATIENCE_SECONDS", 0)

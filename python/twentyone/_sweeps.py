@@ -31,7 +31,7 @@ class Axes:
             for name, value in self.values.items()
             if isinstance(value, range) or np.ndim(value) > 0
         }
-        self.cells = math.prod(self.lengths.values())
+        self.cells = min(math.prod(self.lengths.values()), sys.maxsize)
 
     def sweep(self, stat: int, progress: Progress, threads: int | None) -> Any:
         """Return the whole sweep of one chance."""
@@ -89,7 +89,11 @@ def dataset(axes: Axes, stats: Any, chunks: Any, progress: bool | None, threads:
 def _coordinate(value: Any) -> Any:
     if isinstance(value, range) and max(abs(value.start), abs(value.stop), abs(value.step)) < 2**62:
         return value.start + value.step * np.arange(len(value))
-    return np.asarray(as_plain("", list(value)) if isinstance(value, range) else value)
+    array = np.asarray(as_plain("", list(value)) if isinstance(value, range) else value)
+    # A pandas index takes neither half floats nor another byte order.
+    return array.astype(
+        float if array.dtype.char == "e" else array.dtype.newbyteorder("="), copy=False
+    )
 
 
 def _chunked(arrays: dict[str, Any], lengths: dict[str, int], chunks: Any) -> dict[str, Any]:

@@ -9,7 +9,7 @@ use num_bigint::BigInt;
 
 use super::by_draws::Event;
 use super::limits::Cost;
-use super::outcomes::Passages;
+use super::passages::Passages;
 use super::table::Tally;
 use super::track::Track;
 use super::{End, Mass};

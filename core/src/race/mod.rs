@@ -15,6 +15,7 @@ mod mass;
 mod notation;
 mod outcomes;
 mod padding;
+mod passages;
 mod queries;
 mod rules;
 mod stop;

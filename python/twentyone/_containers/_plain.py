@@ -19,7 +19,7 @@ def as_native(name: str, value: Any) -> Any:
     try:
         array = np.asarray(value)
     except ValueError as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+        raise ValueError(f"{name} must be a rectangular array, but got a ragged one") from error
     if isinstance(value, list | tuple):
         return np.array(value, dtype=object) if _may_have_changed(array) else array
     # An Arrow array with a null, or a table of mixed columns, turns its integers into floats.

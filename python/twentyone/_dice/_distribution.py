@@ -141,6 +141,8 @@ class Distribution(Value, Generic[_t.Number]):
         return apply(self._ppf_kernel, {"q": q}, np.int64, filler=0)
 
     def _ppf_kernel(self, q: Any) -> Any:
+        if isinstance(q, range):
+            return self._core.ppf(q)
         cells = np.asarray(q)
         if cells.dtype != object or not all(map(_is_exact_probability, cells.flat)):
             return self._core.ppf(q)
