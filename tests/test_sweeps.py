@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 
+import numpy as np
 import pandas as pd
 import pexpect
 import pytest

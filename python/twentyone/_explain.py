@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
 from twentyone import _html, _words
 from twentyone._native import LimitError
 from twentyone._words import FEW
 from twentyone.counting import CountingGame
 
+_WHY_SAFE = (
+    "A total is safe when no move leads from it to a safe one. "
+    "So once you are on one, the other player must step off, and you can step back on."
+)
+_TOO_LARGE = (
+    "This game is too large to solve here, but the way to win is the usual one: work back "
+    "from the end, and say only totals from which every reply loses."
+)
+
 
 def explain(game: CountingGame) -> str:
     """Return the rules, who wins, how, and why."""
+    strategy = []
     try:
-        strategy = _for_two(game) if game.players == 2 else _for_more(game)
+        # One by one, so that what is known stays when the rest is past a limit.
+        for sentence in _for_two(game) if game.players == 2 else _for_more(game):
+            strategy.append(sentence)
     except LimitError:
-        strategy = [
-            "This game is too large to solve here, but the way to win is the usual one: work back",
-            "from the end, and say only totals from which every reply loses.",
-        ]
+        strategy.append(_TOO_LARGE if game.players == 2 else "The rest is too large to solve here.")
     return " ".join([_words.rules(game), *strategy])
 
 
@@ -64,12 +74,6 @@ def _method(game: CountingGame, safe: list[int], why: str) -> list[str]:
     ]
 
 
-_WHY_SAFE = (
-    "A total is safe when no move leads from it to a safe one. "
-    "So once you are on one, the other player must step off, and you can step back on."
-)
-
-
 def _uneven(safe: list[int], pattern: tuple[int, int] | None) -> str:
     if len(safe) <= FEW:
         return f"Say the safe totals: {_words.joined([str(total) for total in reversed(safe)])}."
@@ -81,25 +85,22 @@ def _uneven(safe: list[int], pattern: tuple[int, int] | None) -> str:
     return f"Say safe totals, of which the last are {ending}.{repeats}"
 
 
-def _for_more(game: CountingGame) -> list[str]:
+def _for_more(game: CountingGame) -> Iterator[str]:
+    yield f"With {game.players} players there is no one best way to play,"
+    yield "since a player who is safe either way may choose who loses."
     seats = [seat for seat in range(1, game.players + 1) if game.can_survive(seat)]
     if seats:
         which = _words.listing(seats[:FEW], seats[-1], len(seats), "and")
-        alone = f"Seat{'s' * (len(seats) > 1)} {which} can make sure alone not to lose the round."
+        yield f"Seat{'s' * (len(seats) > 1)} {which} can make sure alone not to lose the round."
     else:
-        alone = "No seat can make sure alone not to lose the round."
+        yield "No seat can make sure alone not to lose the round."
     chances = game.losing_chances()
     worst = max(range(game.players), key=chances.__getitem__)
     if chances[worst] - min(chances) < 0.0005:
         luck = f"every seat loses about {chances[worst]:.1%} of rounds"
     else:
         luck = f"seat {worst + 1} loses most often, in {chances[worst]:.1%} of rounds"
-    return [
-        f"With {game.players} players there is no one best way to play,",
-        "since a player who is safe either way may choose who loses.",
-        alone,
-        f"If all move at random, {luck}.",
-    ]
+    yield f"If all move at random, {luck}."
 
 
 def as_html(game: CountingGame) -> str:
