@@ -27,7 +27,7 @@ test-oldest:
 	$(MAKE) VENV=.venv-oldest build
 	.venv-oldest/bin/pytest $(PYTEST_FLAGS) --ignore tests/packaging
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.checks
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	$(BIN)/ruff format --check
@@ -37,7 +37,7 @@ lint: $(VENV)/.dev
 bench: build $(VENV)/.bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
-docs: $(VENV)/.dev
+docs: $(VENV)/.checks
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --package twentyone-core
 	$(BIN)/mkdocs build --strict
 
@@ -49,7 +49,7 @@ dist: build
 build: $(VENV)/.build
 	env -u CONDA_PREFIX VIRTUAL_ENV=$(abspath $(VENV)) $(BIN)/maturin develop --release
 
-format: $(VENV)/.dev
+format: $(VENV)/.checks
 	cargo fmt
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
@@ -58,7 +58,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
 
-$(VENV)/.dev $(VENV)/.bench: | $(VENV)/.build
+$(VENV)/.checks $(VENV)/.bench: | $(VENV)/.build
 
 # One stamp for each dependency group of pyproject.toml.
 $(VENV)/.%: pyproject.toml | $(BIN)/pip

@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Exact answers may have a million digits, and a prompt may be sent any bytes.
     sys.set_int_max_str_digits(0)
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
+        sys.stdin.reconfigure(errors="replace", newline=None)
     try:
         options = parser.parse_args(arguments)
         options.run(options)
