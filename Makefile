@@ -3,6 +3,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 PYTEST_FLAGS ?= --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Cargo cannot reach make's job server, and would warn of it.
+CARGO := MAKEFLAGS= MFLAGS= cargo
+MATURIN := env -u CONDA_PREFIX MAKEFLAGS= MFLAGS= VIRTUAL_ENV=$(abspath $(VENV)) $(BIN)/maturin
 export PYO3_PYTHON := $(BIN)/python
 
 .PHONY: demo test test-oldest checks rust-tests lint bench docs dist build format
@@ -18,8 +21,8 @@ test:
 checks: build lint dist docs rust-tests
 
 rust-tests:
-	cargo test --locked --package twentyone-core
-	cargo package --locked --allow-dirty --package twentyone-core
+	$(CARGO) test --locked --package twentyone-core
+	$(CARGO) package --locked --allow-dirty --package twentyone-core
 
 # The Python tests again, on the oldest NumPy that pyproject.toml allows.
 test-oldest:
@@ -28,8 +31,8 @@ test-oldest:
 	.venv-oldest/bin/pytest $(PYTEST_FLAGS) --ignore tests/packaging
 
 lint: $(VENV)/.checks
-	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	$(CARGO) fmt --check
+	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
@@ -38,19 +41,19 @@ bench: build $(VENV)/.bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
 docs: $(VENV)/.checks
-	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --package twentyone-core
+	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --package twentyone-core
 	$(BIN)/mkdocs build --strict
 
 dist: build
 	rm -rf dist
-	$(BIN)/maturin sdist --out dist
-	$(BIN)/maturin build --release --out dist
+	$(MATURIN) sdist --out dist
+	$(MATURIN) build --release --out dist
 
 build: $(VENV)/.build
-	env -u CONDA_PREFIX VIRTUAL_ENV=$(abspath $(VENV)) $(BIN)/maturin develop --release
+	$(MATURIN) develop --release
 
 format: $(VENV)/.checks
-	cargo fmt
+	$(CARGO) fmt
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 

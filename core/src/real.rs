@@ -61,7 +61,7 @@ macro_rules! from_integer {
         }
     )*};
 }
-from_integer!(i64, u64, i128);
+from_integer!(i32, u32, i64, u64, i128);
 
 impl From<f64> for Real {
     fn from(value: f64) -> Self {
