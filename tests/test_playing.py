@@ -116,7 +116,9 @@ def test_the_bit_game(play):
 
 
 def test_a_game_through_pipes_with_windows_line_ends():
-    status, out, errors = run_command("play", typed=b"\xef\xbb\xbfN\r\n\xff\r\n" + b"3\r" + b"3\r\n" * 4)
+    status, out, errors = run_command(
+        "play", typed=b"\xef\xbb\xbfN\r\n\xff\r\n" + b"3\r" + b"3\r\n" * 4
+    )
     assert (status, errors) == (0, "")
     assert out.endswith("You win!\n")
     assert "\x1b" not in out

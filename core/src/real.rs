@@ -55,6 +55,7 @@ impl Real {
 macro_rules! from_integer {
     ($($integer:ty),*) => {$(
         impl From<$integer> for Real {
+            #[allow(clippy::cast_lossless, reason = "it rounds for the wider types")]
             fn from(value: $integer) -> Self {
                 Self::from_parts(value.into(), true, value as f64)
             }

@@ -217,7 +217,10 @@ class Distribution(Value, Generic[_t.Number]):
     def to_pandas(self) -> Any:
         """Return `to_dict` as a pandas Series."""
         pd = require("pandas", "to_pandas")
-        return pd.Series(self.to_dict(), name="probability").rename_axis(self._part)
+        table = self.to_dict()
+        return pd.Series(
+            table.values(), pd.Index(np.array(list(table)), name=self._part), name="probability"
+        )
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the distribution on `ax`, or on a new figure, and return the axes."""
