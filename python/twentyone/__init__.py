@@ -1,4 +1,11 @@
-"""Exact answers for games that race to a total."""
+"""Exact answers for games that race to a total.
+
+`new21` solves New 21, `draw_until` and `blackjack` its relatives with any dice or cards,
+`CountingGame` Game 21, and `bits` the bit game.
+
+>>> new21.cdf(21, 17, 10)
+0.7327777870686081
+"""
 
 from twentyone import bits, blackjack, counting, new21, plot
 from twentyone._dice import BestStop, Deck, Distribution, Race, best_stop, draw_until

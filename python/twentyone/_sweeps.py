@@ -50,6 +50,9 @@ def dataset(axes: Axes, stats: Any, chunks: Any, progress: bool | None, threads:
     """Return a variable for each of `stats`, on Dask if there are `chunks`."""
     from twentyone import new21
 
+    if chunks is not None:
+        # First, since its extra brings xarray too.
+        require("dask.array", "chunks=")
     xr = require("xarray", "new21.dataset")
     known = CHANCES + MOMENTS
     asked = _options.one_or_more("stats", stats)

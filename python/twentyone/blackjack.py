@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from types import MappingProxyType
 from typing import Any
 
 from twentyone import _native, _options
@@ -131,7 +130,7 @@ class DealerHand(_Value):
     @property
     def outcomes(self) -> Mapping[int | str, Any]:
         """The chance of each of 17 to 21, "natural" and "bust". A natural is not counted as 21."""
-        return MappingProxyType(self._outcomes)
+        return dict(self._outcomes)
 
     @property
     def bust(self) -> Any:
@@ -146,7 +145,7 @@ class DealerHand(_Value):
     @property
     def by_cards(self) -> Mapping[tuple[int | str, int], Any]:
         """The chance of each possible (outcome, number of cards)."""
-        return MappingProxyType(self._by_cards)
+        return dict(self._by_cards)
 
     def _key(self) -> Any:
         return tuple(self._by_cards.items())

@@ -29,7 +29,7 @@ class CountingGame(_Value):
     Parameters
     ----------
     target
-        A whole number from 0 to 2**63 - 1.
+        A whole number from 0 to ``2**63 - 1``.
     moves
         Any finite collection of positive integers, or one of "odd", "even", "powers_of_two",
         "squares" and "primes", for every such number up to the target.

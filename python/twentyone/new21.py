@@ -1,24 +1,17 @@
 """New 21: draw uniformly from 1..`max_pts` while the total is below `k`, beginning at `start`.
 
-X is the final total, and the functions are named as in `scipy.stats`. Each takes the same time
-for any `k`. Their arguments broadcast, and mean the same everywhere:
+The functions are named as in `scipy.stats`. In floats, each takes the
+same time for any `k`. Their arguments broadcast, and mean the same everywhere:
 
-n
-    Any real number. ``cdf(2.5)`` is ``cdf(2)``, and ``pmf(2.5)`` is 0.
-k
-    A finite number up to 2**63 - 1. ``k=16.5`` stops where ``k=17`` does.
-max_pts
-    A whole number from 1 to 2**63 - 1.
-start
-    A whole number. From `k` up, nothing is drawn.
-exact
-    Give `fractions.Fraction`, in an object array if need be.
-out
-    A float64 array to fill and return (with `exact`, an object array). A refused call leaves it
-    untouched.
-threads
-    The most threads to use. By default ``TWENTYONE_THREADS``, or else every core that the process
-    may use. It never changes a result.
+- `n`: any real number. ``cdf(2.5)`` is ``cdf(2)``, and ``pmf(2.5)`` is 0.
+- `k`: a finite number up to ``2**63 - 1``. ``k=16.5`` stops where ``k=17`` does.
+- `max_pts`: a whole number from 1 to ``2**63 - 1``.
+- `start`: a whole number. From `k` up, nothing is drawn.
+- `exact`: give `fractions.Fraction`, in an object array if need be.
+- `out`: a float64 array to fill and return (with `exact`, an object array). A refused call leaves
+  it untouched.
+- `threads`: the most threads to use. By default ``TWENTYONE_THREADS``, or else every core that the
+  process may use. It never changes a result.
 """
 
 from __future__ import annotations
@@ -75,7 +68,9 @@ def cdf(
     out: _t.Floats | _t.Objects | None = None,
     threads: int | None = None,
 ) -> Any:
-    """Return P(X <= n): the chance of ending at `n` or below.
+    """Return the chance of ending at `n` or below, drawing from 1..`max_pts` until `k` is reached.
+
+    ``help(twentyone.new21)`` describes the arguments, which every function here shares.
 
     Examples
     --------
@@ -100,7 +95,7 @@ def sf(
     out: _t.Floats | _t.Objects | None = None,
     threads: int | None = None,
 ) -> Any:
-    """Return P(X > n), with all its digits however small it is.
+    """Return the chance of ending above `n`, with all its digits however small it is.
 
     Examples
     --------
@@ -121,7 +116,7 @@ def pmf(
     out: _t.Floats | _t.Objects | None = None,
     threads: int | None = None,
 ) -> Any:
-    """Return P(X = n).
+    """Return the chance of ending exactly at `n`.
 
     Examples
     --------
@@ -182,7 +177,7 @@ def mean(
     exact: bool = False,
     threads: int | None = None,
 ) -> Any:
-    """Return the mean of X.
+    """Return the mean of the final total.
 
     Examples
     --------
@@ -201,7 +196,7 @@ def var(
     exact: bool = False,
     threads: int | None = None,
 ) -> Any:
-    """Return the variance of X.
+    """Return the variance of the final total.
 
     Examples
     --------
@@ -215,7 +210,7 @@ def var(
 def std(
     k: _t.Values, max_pts: _t.Values, *, start: _t.Values = 0, threads: int | None = None
 ) -> Any:
-    """Return the standard deviation of X.
+    """Return the standard deviation of the final total.
 
     Examples
     --------
@@ -254,7 +249,7 @@ def rvs(
     rng: _t.Seed | None = None,
     threads: int | None = None,
 ) -> Any:
-    """Return samples of X, as integers.
+    """Return samples of the final total, as integers.
 
     `size` is the shape of the result, to which the other arguments must broadcast. `rng` is
     anything that `numpy.random.default_rng` takes.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Iterable, Mapping
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,19 +39,19 @@ class Deck(Value):
     @property
     def counts(self) -> Mapping[int, int]:
         """How many cards have each value, by ascending value."""
-        return MappingProxyType(dict(self._law.faces()))
+        return dict(self._law.faces())
 
     def __len__(self) -> int:
         return sum(self.counts.values())
 
     def _arguments(self) -> dict[str, Any]:
-        return {"cards": dict(self.counts)}
+        return {"cards": self.counts}
 
     def _key(self) -> Any:
         return self._law
 
     def __repr__(self) -> str:
-        return f"Deck({_short(dict(self.counts))})"
+        return f"Deck({_short(self.counts)})"
 
 
 class Draw(NamedTuple):

@@ -46,9 +46,11 @@ def draw_until(
     draw
         Dice notation ("2d6 + 3"), a sequence of equally likely faces, a mapping from face to
         weight, a frozen discrete `scipy.stats` distribution, a `Distribution`, or a `Deck`.
-        Faces are whole numbers from 0.
-    at_least, above
-        Exactly one of them: the run has "reached" its goal once the total is >= or > this.
+        Faces are whole numbers from 0; those of several dice are their sums.
+    at_least
+        The run has "reached" its goal once the total is this or more.
+    above
+        The goal as a total to pass. Give exactly one of `at_least` and `above`.
     start
         The total before the first draw.
     bust_on
