@@ -8,6 +8,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import twentyone
+
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests/data"
 TOP = 2**63 - 1
@@ -63,11 +65,14 @@ class StillWorkingError(BaseException):
 def begins(call, seconds=0.3):
     """Work that takes seconds is stopped once it has shown that it was not refused."""
 
-    def stop(*_):
-        raise StillWorkingError
+    def stop(_, frame):
+        # Other libraries, and callbacks of the garbage collector, are left to finish.
+        if frame.f_code.co_filename.startswith((twentyone.__path__[0], str(ROOT / "tests"))):
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            raise StillWorkingError
 
     signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.05)
     # The signal may be handled just after the call returns.
     with suppress(StillWorkingError):
         try:

@@ -62,7 +62,7 @@ LIMITS = {
         (lambda x: CountingGame(TOP, range(1, x + 1), players=5).losing_chances(), 1000, 1200),
         (lambda x: CountingGame(x).losing_chances(exact=True), 27_000, 34_000),
     ],
-    "strip": [(lambda x: plot.safe_totals(CountingGame(10**5), first=1, last=x), 10_000, 10_001)],
+    "strip": [(lambda x: plot.safe_totals(CountingGame(10**5), first=1, last=x), 1000, 1001)],
     "successors": [(lambda x: bits.successors(2**x - 1), 2**16, 2**16 + 1)],
     "faces": [(lambda x: Distribution(f"d{x}"), 10**6, 10**6 + 1)],
     "cards": [(lambda x: Deck({1: x}), 100_000, 100_001)],

@@ -387,8 +387,8 @@ CALLS = {
 
 @pytest.fixture
 def memory_cap():
-    # An import that is stopped halfway leaves its library broken.
-    for library in ("dask.array", "matplotlib.pyplot", "pandas", "tqdm.auto", "xarray"):
+    # Loaded first, so that the cap is on the calls alone.
+    for library in ("dask.array", "matplotlib.pyplot", "pandas", "xarray"):
         importlib.import_module(library)
     if sys.platform != "linux":
         pytest.skip("needs Linux's memory limits")

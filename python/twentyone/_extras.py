@@ -9,6 +9,7 @@ _EXTRAS = {
     "dask": "dask",
     "matplotlib": "plot",
     "pandas": "pandas",
+    "pyarrow": "pandas",
     "tqdm": "progress",
     "xarray": "xarray",
 }

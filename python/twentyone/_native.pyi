@@ -1,6 +1,42 @@
 from collections.abc import Callable
 from typing import Any, Self, final
 
+__all__ = [
+    "MAX_LISTED",
+    "VERSION",
+    "Distribution",
+    "Game",
+    "Law",
+    "LimitError",
+    "Match",
+    "Race",
+    "Rules",
+    "Shortcut",
+    "best_thresholds",
+    "bits_lowest",
+    "bits_number",
+    "bits_successors",
+    "bits_winner",
+    "card_value",
+    "check_memory",
+    "dealer_tables",
+    "instruction_sets",
+    "interval_winner",
+    "new21_chance",
+    "new21_exact_chance",
+    "new21_exact_moment",
+    "new21_moment",
+    "new21_quantile",
+    "new21_sample",
+    "new21_scalar_chance",
+    "new21_scalar_moment",
+    "new21_scalar_quantile",
+    "new21_sweep",
+    "new21_sweep_uses_tables",
+    "select_instruction_set",
+    "whole_number",
+]
+
 MAX_LISTED: int
 VERSION: str
 

@@ -18,41 +18,50 @@ from typing import (
     Protocol,
     TypeAlias,
     TypeVar,
+    Union,
     cast,
     overload,
 )
+
+import numpy as np
+from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from decimal import Decimal
     from fractions import Fraction
 
-    import numpy as np
-    from numpy.typing import NDArray
-
     from twentyone import BestStop, Race
 
-Scalar: TypeAlias = "float | np.integer[Any] | np.floating[Any] | Fraction | Decimal"
-Plain: TypeAlias = "Scalar | Sequence[Any] | NDArray[Any]"
-Values: TypeAlias = "Plain | Container"
-Floats: TypeAlias = "NDArray[np.float64]"
-Integers: TypeAlias = "NDArray[np.int64]"
-Winners: TypeAlias = "NDArray[np.int8]"
-Objects: TypeAlias = "NDArray[np.object_]"
-Rule: TypeAlias = Literal["avoid", "reach", "misere"]
-Level: TypeAlias = Literal["perfect", "casual", "random"]
-MoveName: TypeAlias = Literal["odd", "even", "powers_of_two", "squares", "primes"]
-Moves: TypeAlias = "Iterable[Scalar] | MoveName"
-End: TypeAlias = Literal["reached", "bust", "unfinished"]
+
+class Container(Protocol):
+    """A pandas, polars, xarray or Dask object, which gives one of its own kind."""
+
+    def __array_ufunc__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+# Quoted names would cost time to import. stubtest wants a choice of literals spelled as a union.
+Scalar: TypeAlias = Union[float, np.integer[Any], np.floating[Any], "Fraction", "Decimal"]
+Plain: TypeAlias = Scalar | Sequence[Any] | NDArray[Any]
+Values: TypeAlias = Plain | Container
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Winners: TypeAlias = NDArray[np.int8]
+Objects: TypeAlias = NDArray[np.object_]
+Numbers: TypeAlias = NDArray[Any]
+Rule: TypeAlias = Literal["avoid"] | Literal["reach"] | Literal["misere"]
+Level: TypeAlias = Literal["perfect"] | Literal["casual"] | Literal["random"]
+End: TypeAlias = Literal["reached"] | Literal["bust"] | Literal["unfinished"]
+MoveName: TypeAlias = Literal["odd", "even"] | Literal["powers_of_two", "squares", "primes"]
+Moves: TypeAlias = Iterable[Scalar] | MoveName
 # Any distribution will do, and those of scipy.stats have no types.
 Draw: TypeAlias = Any
-Size: TypeAlias = "int | Sequence[int]"
-Seed: TypeAlias = (
-    "int | Sequence[int] | np.random.SeedSequence | np.random.BitGenerator | np.random.Generator"
-)
+Size: TypeAlias = int | Sequence[int]
+Seed: TypeAlias = Union[
+    Size, "np.random.SeedSequence", "np.random.BitGenerator", "np.random.Generator"
+]
 
 # A float, or a Fraction in exact mode.
 Number = TypeVar("Number", bound="float | Fraction", covariant=True)
-Numbers: TypeAlias = "NDArray[Any]"
 
 _Signature = TypeVar("_Signature")
 
@@ -62,12 +71,6 @@ class typed_as(Generic[_Signature]):  # noqa: N801
 
     def __call__(self, function: Callable[..., Any]) -> _Signature:
         return cast("_Signature", function)
-
-
-class Container(Protocol):
-    """A pandas, polars, xarray or Dask object, which gives one of its own kind."""
-
-    def __array_ufunc__(self, *args: Any, **kwargs: Any) -> Any: ...
 
 
 # fmt: off

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["final_total", "heatmap", "safe_totals"]
 
 _MEANINGS = {"cdf": "P(final total ≤ n)", "sf": "P(final total > n)", "pmf": "P(final total = n)"}
-_STRIP, _LONGEST_STRIP = 60, 10_000
+_STRIP, _LONGEST_STRIP = 60, 1000
 
 
 def final_total(

@@ -102,13 +102,4 @@ def test_the_types_of_the_installed_wheel(tmp_path):
     # stubtest imports every module, and the adapters need their libraries, so it runs here.
     (installed,) = tmp_path.glob("env/lib/*/site-packages/twentyone")
     shutil.copytree(installed, tmp_path / "twentyone")
-    (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-pyarrow]\nignore_missing_imports = True\n")
-    run(
-        sys.executable,
-        "-m",
-        "mypy.stubtest",
-        "twentyone",
-        "--mypy-config-file",
-        "mypy.ini",
-        cwd=tmp_path,
-    )
+    run(sys.executable, "-m", "mypy.stubtest", "twentyone", cwd=tmp_path)

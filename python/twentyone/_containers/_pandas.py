@@ -153,8 +153,7 @@ def _array(result: Operand, storage: str) -> Any:
     if _stays_plain(result, storage):
         return numbers
     if storage == "arrow":
-        import pyarrow
-
+        pyarrow = require("pyarrow", "an Arrow column")
         return pd.arrays.ArrowExtensionArray(pyarrow.array(numbers, mask=gaps))
     nullable = pd.arrays.FloatingArray if numbers.dtype.kind == "f" else pd.arrays.IntegerArray
     return nullable(numbers, np.zeros(len(numbers), bool) if gaps is None else gaps)
