@@ -42,6 +42,9 @@ def main():
         "polars expression": lambda: frame.with_columns(p=new21.cdf(*map(pl.col, "nkw"))),
         "xarray": wrapped(xr.DataArray),
         "Dask, built and computed": lambda: new21.cdf(*lazy).compute(),
+        "Dask alone: `map_blocks` of the plain call": lambda: da.map_blocks(
+            partial(new21.cdf, threads=1), *lazy, meta=np.empty(0)
+        ).compute(),
         "masked array": wrapped(partial(np.ma.MaskedArray, mask=False)),
     }
     for name, call in calls.items():

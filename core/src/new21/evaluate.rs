@@ -229,6 +229,7 @@ impl<F: Formula> WithSimd for Chunk<'_, F> {
                         continue;
                     }
                     if usize::from(regime) >= queues.len() {
+                        queues.reserve_exact(usize::from(TABLE) - queues.len());
                         queues.resize(usize::from(regime) + 1, Queue::EMPTY);
                     }
                     let queue = &mut queues[usize::from(regime)];

@@ -78,17 +78,25 @@ impl Track {
             whole_for::<T>(exact_divisor, most_draws, cost, "counting the draws")?;
         let steps: Vec<_> = zero.into_iter().chain(odds.steps).collect();
 
-        let (mut first, mut masses, mut spent) = (0, vec![whole.clone()], 0.0);
+        // A mass is `masses[i] · scale`. Integers divide only the scale, and so stay short; floats
+        // divide the masses, and so stay in range.
+        let (start, mut scale) =
+            if T::EXACT { (T::one(), whole.clone()) } else { (whole.clone(), T::one()) };
+        let (mut first, mut masses, mut spent) = (0, vec![start], 0.0);
         for draws in 0.. {
             let mut show = |masses: &[T], factor: &T, event| {
                 observe(&Flow { draws, first, masses, factor, event })
             };
             if Some(draws) == self.max_draws {
-                return show(&masses, &T::one(), Event::RunOut).map(|()| whole);
+                return show(&masses, &scale, Event::RunOut).map(|()| whole);
             }
-            masses.iter_mut().for_each(|mass| *mass /= divisor);
+            if T::EXACT {
+                scale /= divisor;
+            } else {
+                masses.iter_mut().for_each(|mass| *mass /= divisor);
+            }
             if !odds.bust.is_zero() {
-                show(&masses, &odds.bust, Event::Bust)?;
+                show(&masses, &(scale.clone() * &odds.bust), Event::Bust)?;
             }
             let onward = &steps[..steps.partition_point(|step| step.0 < self.goal - first)];
             let shortest = steps[0].0;
@@ -101,7 +109,7 @@ impl Track {
                 .check("counting the draws")?;
             let mut next = vec![T::zero(); len as usize];
             for (step, factor) in &steps {
-                show(&masses, factor, Event::Step(*step))?;
+                show(&masses, &(scale.clone() * factor), Event::Step(*step))?;
                 if let Some(sums) = next.get_mut((step - shortest) as usize..) {
                     simd::vectorized(
                         #[inline(always)]
