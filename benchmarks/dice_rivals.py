@@ -1,4 +1,4 @@
-"""Each dice question, put to icepool and to dyce in every way that might be the fastest.
+"""Each dice question, put to icepool and to dyce in the fastest way that we found.
 
 All give a mapping from outcome to its count.
 """
@@ -30,11 +30,6 @@ def total_working_back(library):
     return final[0]
 
 
-def total_by_absorbing_chain():
-    roll = 2 @ icepool.d6
-    return icepool.map(lambda total: total + roll if total < GOAL else total, 0, repeat="inf")
-
-
 def rolls_by_summing(die, make):
     """A run is still going after n rolls if their sum is at most the goal."""
     counts, going, rolls = {}, {0: 1}, 0
@@ -63,8 +58,9 @@ def dealer_by_recursion(library, up):
     return finish((up,))
 
 
+# icepool's own `map(..., repeat="inf")` takes hundreds of times longer here.
 TOTAL = {
-    "icepool": [lambda: total_working_back(ICEPOOL), total_by_absorbing_chain],
+    "icepool": [lambda: total_working_back(ICEPOOL)],
     "dyce": [lambda: total_working_back(DYCE)],
 }
 # icepool's own `time_to_sum` takes minutes here.
