@@ -9,7 +9,7 @@ MATURIN := env -u CONDA_PREFIX MAKEFLAGS= MFLAGS= VIRTUAL_ENV=$(abspath $(VENV))
 UV := $(BIN)/uv --quiet
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test checks rust-tests test-release test-oldest test-newest lint bench docs dist build format
+.PHONY: demo test checks rust-tests test-release test-oldest test-newest lint bench against docs dist build format
 
 demo: build
 	@$(BIN)/python examples/demo.py
@@ -57,6 +57,9 @@ lint: $(VENV)/.checks
 
 bench: build $(VENV)/.bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
+
+against: build $(VENV)/.bench
+	$(BIN)/python benchmarks/against.py $(or $(REVISION),HEAD) $(ONLY)
 
 docs: $(VENV)/.checks
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --workspace
