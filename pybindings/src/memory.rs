@@ -9,6 +9,9 @@ use pyo3::prelude::*;
 /// Smaller requests are not worth reading files for.
 const WORTH_ASKING: f64 = 32e6;
 
+/// Version 1 of control groups writes "no limit" as a number near 2^63.
+const NO_LIMIT: f64 = 9e18;
+
 /// Raises `MemoryError` unless an array of `shape`, with `item_bytes` a cell, may fit.
 pub(crate) fn check(subject: &str, shape: &[usize], item_bytes: usize) -> PyResult<()> {
     let bytes = (shape.iter()).fold(item_bytes as f64, |bytes, &len| bytes * len.max(1) as f64);
@@ -62,22 +65,26 @@ fn available(root: &Path) -> f64 {
         let mount = root.join(if is_v1 { "sys/fs/cgroup/memory" } else { "sys/fs/cgroup" });
         for group in Path::new(path.trim_start_matches('/')).ancestors().map(|up| mount.join(up)) {
             let read = |file, key| number(&group.join(file), key);
-            let room = |limit, used| {
-                read(limit, "").map_or(f64::INFINITY, |limit| limit - read(used, "").unwrap_or(0.0))
-            };
             // Cached files count as used, but give way.
-            let cache =
-                |keys: [_; 2]| keys.iter().filter_map(|&key| read("memory.stat", key)).sum::<f64>();
+            let room = |limit, used, cache: &[&'static str]| {
+                let Some(limit) = read(limit, "").filter(|&limit| limit < NO_LIMIT) else {
+                    return f64::INFINITY;
+                };
+                let cache: f64 = cache.iter().filter_map(|key| read("memory.stat", key)).sum();
+                limit - read(used, "").unwrap_or(0.0) + cache
+            };
             if is_v1 {
-                let cache = cache(["total_active_file ", "total_inactive_file "]);
-                memory = memory.min(room("memory.limit_in_bytes", "memory.usage_in_bytes") + cache);
-                both = both.min(
-                    room("memory.memsw.limit_in_bytes", "memory.memsw.usage_in_bytes") + cache,
-                );
+                let cache = &["total_active_file ", "total_inactive_file "];
+                memory = memory.min(room("memory.limit_in_bytes", "memory.usage_in_bytes", cache));
+                both = both.min(room(
+                    "memory.memsw.limit_in_bytes",
+                    "memory.memsw.usage_in_bytes",
+                    cache,
+                ));
             } else {
-                let cache = cache(["active_file ", "inactive_file "]);
-                memory = memory.min(room("memory.max", "memory.current") + cache);
-                swap = swap.min(room("memory.swap.max", "memory.swap.current"));
+                let cache = &["active_file ", "inactive_file "];
+                memory = memory.min(room("memory.max", "memory.current", cache));
+                swap = swap.min(room("memory.swap.max", "memory.swap.current", &[]));
             }
         }
     }
