@@ -11,12 +11,11 @@ from mpmath import mpf
 
 mpmath.mp.dps = 60
 
-LEAST_WIDTH = 64
+# Each fit: its name, the least max_pts that it serves, and how many powers of 1/max_pts it has.
+FITS = (("NARROW", 64, 8), ("WIDE", 1024, 5))
 # Absolute, in quantities of size 1; each dropped Chebyshev term is below it.
 TOLERANCE = mpf("1e-16")
 POSITION_NODES, WIDTH_NODES = 26, 12
-# Positions are measured from the middle of the block, and reach one total past its end.
-RADIUS = mpf(1) / 2 + mpf(1) / LEAST_WIDTH
 TARGET = Path(__file__).parents[1] / "core/src/new21/coefficients.rs"
 
 
@@ -73,9 +72,11 @@ def needed(series, weight):
     return max((j + 1 for j, c in enumerate(series) if abs(c) * weight > TOLERANCE), default=0)
 
 
-def fit(block):
+def fit(block, least_width, room):
     """One row for each power of y, with one coefficient for each power of q; lowest first."""
-    q_range, y_range = (mpf(0), mpf(1) / LEAST_WIDTH), (-RADIUS, RADIUS)
+    # Positions are measured from the middle of the block, and reach one total past its end.
+    radius = mpf(1) / 2 + mpf(1) / least_width
+    q_range, y_range = (mpf(0), mpf(1) / least_width), (-radius, radius)
     positions = nodes(POSITION_NODES, *y_range)
     full = [
         powers(chebyshev([deviation(block, y, q) for y in positions]), *y_range)
@@ -96,31 +97,57 @@ def fit(block):
     rows = []
     for p, values in enumerate(zip(*cut, strict=True)):
         series = chebyshev(values)
-        weight = p * (p - 1) * RADIUS ** (p - 2) if p >= 2 else 1
-        rows.append(powers(series[: max(1, needed(series, weight))], *q_range))
+        weight = p * (p - 1) * radius ** (p - 2) if p >= 2 else 1
+        assert needed(series, weight) <= room
+        # A row costs the same whether it is full or not.
+        rows.append(powers(series[: min(room, max(1, needed(series, 100 * weight)))], *q_range))
     return rows if terms else None
 
 
-def main():
+def source(name, least_width, terms):
     blocks = []
-    while rows := fit(len(blocks) - 1):
+    while rows := fit(len(blocks) - 1, least_width, terms):
         blocks.append(rows)
+    yield from (
+        "",
+        f"/// The least `max_pts` that [`{name}`] is fitted for.",
+        f"pub(super) const LEAST_{name}: u64 = {least_width};",
+        "",
+        "#[rustfmt::skip]",
+        f"pub(super) static {name}: [&[[f64; {terms}]]; {len(blocks)}] = [",
+    )
+    for rows in blocks:
+        padded = ([0] * (terms - len(row)) + row[::-1] for row in reversed(rows))
+        body = (", ".join(repr(float(c)) for c in row) for row in padded)
+        yield from ("    &[", *(f"        [{row}]," for row in body), "    ],")
+    yield "];"
+
+
+def series(name, meaning, function, high):
+    """One polynomial for a function of size 1/2 on [0, high]."""
+    high = mpf(high)
+    terms = chebyshev([function(x) for x in nodes(POSITION_NODES, 0, high)])
+    coefficients = [float(c) for c in reversed(powers(terms[: needed(terms, 10)], 0, high))]
+    yield from ("", f"/// {meaning}, from 0 to {high}.", "#[rustfmt::skip]")
+    yield f"pub(super) const {name}: [f64; {len(coefficients)}] = {coefficients};"
+
+
+def main():
     lines = [
         "//! Written by `scripts/fit_new21_blocks.py`.",
+        "//!",
+        "//! Highest powers come first. A fit has, for each block from -1, a row for each power",
+        "//! of the position, and in it a coefficient for each power of 1/`max_pts`. Later blocks",
+        "//! are all but zero.",
         "",
-        "/// The least `max_pts` that the polynomials are fitted for.",
-        f"pub(super) const LEAST_WIDTH: u64 = {LEAST_WIDTH};",
-        "",
-        "/// For each block from -1, a row for each power of the position, and in it a coefficient",
-        "/// for each power of 1/`max_pts`; highest powers first. Later blocks are all but zero.",
-        "#[rustfmt::skip]",
-        '#[expect(clippy::unreadable_literal, reason = "generated")]',
-        f"pub(super) static BLOCKS: [&[&[f64]]; {len(blocks)}] = [",
+        '#![expect(clippy::unreadable_literal, reason = "generated")]',
+        *series("EXP_REST", "(exp(z) − 1 − z) / z²", lambda z: (mpmath.expm1(z) - z) / z**2, 1),
+        *series(
+            "LOG_REST", "(q − log(1 + q)) / q²", lambda q: (q - mpmath.log1p(q)) / q**2, 1 / 64
+        ),
+        *(line for each in FITS for line in source(*each)),
     ]
-    for rows in blocks:
-        body = (", ".join(repr(float(c)) for c in reversed(row)) for row in reversed(rows))
-        lines += ["    &[", *(f"        &[{row}]," for row in body), "    ],"]
-    TARGET.write_text("\n".join([*lines, "];", ""]))
+    TARGET.write_text("\n".join([*lines, ""]))
 
 
 if __name__ == "__main__":

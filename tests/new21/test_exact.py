@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from math import gcd
 
 import numpy as np
@@ -45,7 +46,7 @@ def test_every_small_game(max_pts, start):
 @pytest.mark.parametrize(
     ("k", "max_pts"), [(63, 2), (64, 2), (143, 3), (144, 3), (600, 6), (150, 70)]
 )
-def test_both_sides_of_the_change_of_method(k, max_pts):
+def test_far_goals(k, max_pts):
     assert_matches_brute_force(k, max_pts, 0)
 
 
@@ -83,3 +84,25 @@ def test_one_cell_past_the_limit_refuses_the_call():
 def test_a_fraction_cannot_be_missing():
     with pytest.raises(ValueError, match="n must be a number, but got NaN"):
         new21.cdf(np.nan, 5, 3, exact=True)
+
+
+@pytest.mark.parametrize("start", [0, -2])
+def test_games_that_share_their_work_get_the_answers_that_they_get_alone(start):
+    rng = np.random.default_rng(16)
+    max_pts = rng.choice([1, 2, 7, 60, 400, 2**62], 600)
+    k = np.where(
+        max_pts == 400, rng.choice([-1, 799, 800, 801, 2500], 600), rng.integers(-3, 130, 600)
+    )
+    k[:2], max_pts[:2] = (1500, 1501), 500
+    n = k + rng.integers(-1, np.minimum(max_pts, 200) + 1)
+    for stat, *first in [("cdf", n), ("sf", n), ("pmf", n), ("mean",), ("var",)]:
+        answer = partial(getattr(new21, stat), start=start, exact=True)
+        alone = map(answer, *(column.tolist() for column in (*first, k, max_pts)))
+        assert answer(*first, k, max_pts).tolist() == list(alone)
+
+
+def test_a_run_of_goals_matches_brute_force():
+    goals = range(45, -1, -1)
+    for max_pts in (3, 20, 100):
+        draws = [brute_force(k, max_pts)[1] for k in goals]
+        assert new21.expected_draws(goals, max_pts, exact=True).tolist() == draws

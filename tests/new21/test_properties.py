@@ -156,3 +156,45 @@ def test_samples_follow_the_generator():
     assert (first != second).any()
     assert new21.rvs([10, 1000], 6, size=(3, 2), rng=0).shape == (3, 2)
     assert new21.rvs(5, 6, start=9) == 9
+
+
+@pytest.mark.parametrize("top", [1e3, 1e6, 1e11])
+def test_quantiles_beside_a_step(instruction_set, top):
+    """Where a crossing found in floats could round to the wrong total."""
+    n, k, w = scattered(20_000, top)
+    n = np.clip(n, k, k + np.where(k > 0, w, 1) - 1)
+    step, below = new21.pmf(n, k, w), new21.cdf(n - 1, k, w)
+    for share in (1e-4, 1e-3, 2e-3, 0.5, 1 - 2e-3, 1 - 1e-3, 1 - 1e-4):
+        clear = min(share, 1 - share) * step > 1e-14
+        assert clear.sum() > 5000
+        q = np.minimum(below + share * step, 1)
+        assert (new21.ppf(q, k, w) == n)[clear].all()
+        assert (new21.isf(1 - q, k, w) == n)[clear].all()
+
+
+def test_quantiles_of_huge_games_match_the_scalar_call(instruction_set):
+    _, k, w = scattered(3000, 1e17)
+    q = np.random.default_rng(0).random(len(k)) ** np.resize([1, 1, 30], len(k))
+    for stat in (new21.ppf, new21.isf):
+        assert list(map(stat, q.tolist(), k.tolist(), w.tolist())) == stat(q, k, w).tolist()
+
+
+@pytest.mark.parametrize("cells", [1, 10, 16, 17, 48, 49, 64, 65, 1000])
+def test_short_arrays_have_the_bits_of_long_ones(cells):
+    n, k, w = scattered(3000, 1e6)
+    q = np.linspace(0, 1, len(n))
+    for stat, *first in [(new21.cdf, n), (new21.pmf, n), (new21.isf, q), (new21.var,)]:
+        columns = (*first, k, w)
+        short = stat(*(column[-cells:].reshape(1, -1) for column in columns))
+        np.testing.assert_array_equal(short, stat(*columns)[None, -cells:], strict=True)
+
+
+@pytest.mark.parametrize("stat", ["cdf", "sf", "pmf"])
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_sorted_axes_change_no_bit_of_a_grid(instruction_set, stat, order):
+    axes = np.arange(-3, 190) // 2 * 2, np.arange(-2, 95), np.r_[1, 1:100]
+    rising, falling = (
+        getattr(new21, stat)(*(a.transpose(order) for a in np.ix_(*(a[::by] for a in axes))))
+        for by in (1, -1)
+    )
+    assert (rising == np.flip(falling)).all()

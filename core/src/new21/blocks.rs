@@ -4,45 +4,15 @@
 //! polynomials in 1/W. Horner's rule gives divided differences without subtracting, so a tail of
 //! one total is as accurate as a tail of 10^18.
 
-use super::coefficients::BLOCKS;
+use super::coefficients::{NARROW, WIDE};
 use crate::simd::Lanes;
 
 /// The first block in which the deviation is below rounding error.
-pub(super) const SETTLED: u64 = BLOCKS.len() as u64 - 1;
+pub(super) const SETTLED: u64 = NARROW.len() as u64 - 1;
+const _: () = assert!(WIDE.len() == NARROW.len());
 
-/// From this width on, the highest powers of 1/W are below rounding error, and are skipped.
-pub(super) const WIDE: u64 = 1024;
-
-/// How many coefficients of each row that is, for narrower and for wide games.
-static SKIPPED: [[[u8; 24]; BLOCKS.len()]; 2] = {
-    let mut skipped = [[[0; 24]; BLOCKS.len()]; 2];
-    let mut block = 0;
-    while block < BLOCKS.len() {
-        let mut row = 0;
-        while row < BLOCKS[block].len() {
-            skipped[1][block][row] =
-                negligible_terms(BLOCKS[block][row], BLOCKS[block].len() - 1 - row);
-            row += 1;
-        }
-        block += 1;
-    }
-    skipped
-};
-
-const fn negligible_terms(row: &[f64], power: usize) -> u8 {
-    // The second derivative of position^power, where it is largest.
-    let weight =
-        if power < 2 { 1.0 } else { (4 * power * (power - 1)) as f64 / (1_u64 << power) as f64 };
-    let mut terms = 0;
-    while terms + 1 < row.len() {
-        let width_power = (WIDE as u128).pow((row.len() - 1 - terms) as u32) as f64;
-        if row[terms].abs() * weight / width_power > 5e-17 {
-            break;
-        }
-        terms += 1;
-    }
-    terms as u8
-}
+/// No polynomial has more coefficients.
+pub(super) const MOST_ROWS: usize = 17;
 
 /// Games whose last total before the goal lies in the same block. Lengths are in blocks.
 #[derive(Clone, Copy)]
@@ -87,34 +57,53 @@ pub(super) struct Stretch<L> {
 }
 
 impl<L: Lanes> Polynomial<L> {
+    /// How many coefficients it has.
     #[inline(always)]
-    fn rows(self) -> impl Iterator<Item = &'static [f64]> {
-        let skipped = &SKIPPED[usize::from(self.0.is_wide)][self.1];
-        BLOCKS[self.1].iter().zip(skipped).map(|(row, &skipped)| &row[skipped.into()..])
+    pub(super) fn rows(self) -> usize {
+        if self.0.is_wide { WIDE[self.1].len() } else { NARROW[self.1].len() }
     }
 
+    /// Gives each coefficient to `take`, from the highest power down. Mark it `#[inline(always)]`.
     #[inline(always)]
-    fn coefficient(self, row: &[f64]) -> L {
-        let mut sum = self.0.splat(row[0]);
-        for &term in &row[1..] {
-            sum = sum.mul_add(self.0.step, self.0.splat(term));
+    pub(super) fn each_coefficient(self, take: impl FnMut(L)) {
+        if self.0.is_wide {
+            self.each_of(WIDE[self.1], take);
+        } else {
+            self.each_of(NARROW[self.1], take);
         }
-        sum
     }
 
-    /// The value at `from`, and the slope of the chord from there to `to`, for each (from, to).
+    /// Rows of one length leave no branch to guess, which is worth more than skipping their zeros.
     #[inline(always)]
-    pub(super) fn chords<const N: usize>(self, ends: [(L, L); N]) -> [(L, L); N] {
-        let zero = self.0.splat(0.0);
-        let mut chords = [(zero, zero); N];
-        for row in self.rows() {
-            let coefficient = self.coefficient(row);
-            for ((value, slope), (from, to)) in chords.iter_mut().zip(ends) {
-                *slope = slope.mul_add(to, *value);
-                *value = value.mul_add(from, coefficient);
+    fn each_of<const TERMS: usize>(self, rows: &[[f64; TERMS]], mut take: impl FnMut(L)) {
+        for row in rows {
+            let mut sum = self.0.splat(row[0]);
+            for &term in &row[1..] {
+                sum = sum.mul_add(self.0.step, self.0.splat(term));
             }
+            take(sum);
         }
-        chords
+    }
+
+    /// The value at `from`, and the slope of the chord from there to `to`.
+    #[inline(always)]
+    pub(super) fn chord(self, from: L, to: L) -> (L, L) {
+        self.chord_and_value(from, to, from).0
+    }
+
+    /// A [`chord`](Self::chord), and the value at `third`.
+    #[inline(always)]
+    pub(super) fn chord_and_value(self, from: L, to: L, third: L) -> ((L, L), L) {
+        let [mut value, mut slope, mut third_value] = [self.0.splat(0.0); 3];
+        self.each_coefficient(
+            #[inline(always)]
+            |coefficient| {
+                slope = slope.mul_add(to, value);
+                value = value.mul_add(from, coefficient);
+                third_value = third_value.mul_add(third, coefficient);
+            },
+        );
+        ((value, slope), third_value)
     }
 
     /// The stretch of `length` that ends at `last`.
@@ -124,12 +113,15 @@ impl<L: Lanes> Polynomial<L> {
         let first = last - length;
         let (after_first, after_last) = (first + step, last + step);
         let [mut value, mut slope, mut late, mut early] = [self.0.splat(0.0); 4];
-        for row in self.rows() {
-            late = late.mul_add(after_last, slope);
-            early = early.mul_add(after_first, slope);
-            slope = slope.mul_add(last, value);
-            value = value.mul_add(first, self.coefficient(row));
-        }
+        self.each_coefficient(
+            #[inline(always)]
+            |coefficient| {
+                late = late.mul_add(after_last, slope);
+                early = early.mul_add(after_first, slope);
+                slope = slope.mul_add(last, value);
+                value = value.mul_add(first, coefficient);
+            },
+        );
         Stretch { curvature: late, rise: (length + step) * late + (length - step) * early }
     }
 }

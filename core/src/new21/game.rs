@@ -1,5 +1,6 @@
 //! One game.
 
+use super::formula::Inquiry;
 use crate::parameter::{Domain, Parameter};
 use crate::{Real, Result};
 
@@ -59,6 +60,11 @@ impl New21 {
     pub(super) fn from_checked(k: Real, max_pts: Real, start: Real) -> Self {
         let k = k.ceil().max(i64::MIN.into());
         Self::from_lanes(k as i64, max_pts.floor() as i64, start.floor() as i64)
+    }
+
+    #[inline(always)]
+    pub(super) fn inquiry(self, span: u64) -> Inquiry<u64> {
+        Inquiry { distance: self.distance, width: self.width, span }
     }
 
     /// The possible final totals.

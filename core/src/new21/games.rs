@@ -1,11 +1,13 @@
 //! Arrays of games, and the questions about them.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use num_rational::BigRational;
 use num_traits::Zero;
 
-use super::evaluate::{Evaluator, Formula};
+use super::evaluate::Evaluator;
+use super::formula::Formula;
 use super::game::{K, MAX_PTS, START};
 use super::grid::Grid;
 use super::lookup::Lookup;
@@ -13,7 +15,7 @@ use super::moments::{ExpectedDraws, MeanExcess, Variance};
 use super::quantile::{self, Inverter};
 use super::sample::{Sampler, chunk_rng};
 use super::tails::{Cdf, PointMass, Sf, Tail};
-use super::{Chance, Exact, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile};
+use super::{Chance, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile, exact};
 use crate::array::{Argument, Batch};
 use crate::distribution::Q;
 use crate::{Array, Error, Execution, Monitor, Order, Output, Real, Result, simd};
@@ -52,6 +54,15 @@ pub struct Games<'a> {
 #[inline(always)]
 fn games([k, max_pts, start]: [&[i64]; 3]) -> impl Iterator<Item = New21> {
     (k.iter().zip(max_pts).zip(start)).map(|((&k, &w), &start)| New21::from_lanes(k, w, start))
+}
+
+/// The lanes of some cells. Asks for later ones too, which then arrive while these are worked on.
+#[inline(always)]
+fn part<const N: usize>(lanes: [&[i64]; N], cells: Range<usize>) -> [&[i64]; N] {
+    lanes.map(|lane| {
+        simd::prefetch_after(&lane[cells.clone()]);
+        &lane[cells.clone()]
+    })
 }
 
 impl<'a> Games<'a> {
@@ -164,8 +175,16 @@ impl<'a> Games<'a> {
                     }
                     return;
                 }
-                let questions = games([k, max_pts, start]).zip(n);
-                evaluator.evaluate::<T>(questions.map(|(game, &n)| (game, span(game, n))), cells);
+                evaluator.evaluate::<T, _>(
+                    cells,
+                    #[inline(always)]
+                    |cells| {
+                        let [n, k, max_pts, start] = part([n, k, max_pts, start], cells);
+                        games([k, max_pts, start])
+                            .zip(n)
+                            .map(|(game, &n)| game.inquiry(span(game, n)))
+                    },
+                );
             }
         };
         batch.fill(out, execution, 10, new_kernel, |[n, k, max_pts, start]| {
@@ -185,7 +204,11 @@ impl<'a> Games<'a> {
         execution: &Execution,
     ) -> Result<()> {
         fn each<F: Formula>(evaluator: &mut Evaluator, lanes: [&[i64]; 3], cells: &mut [f64]) {
-            evaluator.evaluate::<F>(games(lanes).map(|game| (game, 0)), cells);
+            evaluator.evaluate::<F, _>(
+                cells,
+                #[inline(always)]
+                |cells| games(part(lanes, cells)).map(|game| game.inquiry(0)),
+            );
         }
         let new_kernel = || {
             let mut evaluator = Evaluator::default();
@@ -236,13 +259,21 @@ impl<'a> Games<'a> {
         let new_kernel = || {
             let (mut inverter, overflow) = (Inverter::default(), &overflow);
             move |_, [q, k, max_pts, start]: [&[i64]; 4], cells: &mut [i64]| {
-                let chances = q.iter().map(|&bits| f64::from_bits(bits as u64));
+                let chance = |&bits: &i64| f64::from_bits(bits as u64);
                 if let Some(rows) = rows {
-                    for (cell, q) in cells.iter_mut().zip(chances) {
+                    for (cell, q) in cells.iter_mut().zip(q.iter().map(chance)) {
                         *cell = quantile::overshoot_in(rows, quantile, q) as i64;
                     }
                 } else {
-                    inverter.invert(quantile, games([k, max_pts, start]).zip(chances), cells);
+                    inverter.invert(
+                        quantile,
+                        cells,
+                        #[inline(always)]
+                        |cells| {
+                            let [q, k, max_pts, start] = part([q, k, max_pts, start], cells);
+                            games([k, max_pts, start]).zip(q.iter().map(chance))
+                        },
+                    );
                 }
                 overflow.add_lowest(games([k, max_pts, start]), cells);
             }
@@ -270,7 +301,7 @@ impl<'a> Games<'a> {
                 let mut rng = chunk_rng(seed, first);
                 match row {
                     Some(row) => cells.fill_with(|| row.span_reaching(rng.f64()) as i64 - 1),
-                    None => sampler.sample(&mut rng, games(lanes), cells),
+                    None => sampler.sample(rng, games(lanes), cells),
                 }
                 overflow.add_lowest(games(lanes), cells);
             }
@@ -294,11 +325,13 @@ impl<'a> Games<'a> {
         monitor: &Monitor,
     ) -> Result<Vec<BigRational>> {
         let parameter = chance.parameter();
-        let needs_work = |game: New21, [n, ..]: [Real; 4]| {
-            parameter.total(n).is_some_and(|n| game.certain(chance, n).is_none())
-        };
-        exactly(self.with((parameter, n)), shape, monitor, needs_work, |exact, [n, ..]| {
-            parameter.total(n).map_or(Ok(BigRational::zero()), |n| exact.chance(chance, n, monitor))
+        let needs_work =
+            |game: New21, n: Option<i128>| n.is_some_and(|n| game.certain(chance, n).is_none());
+        let total = |[n, ..]: [Real; 4]| parameter.total(n);
+        let questions = admitted(self.with((parameter, n)), shape, monitor, total, needs_work)?;
+        exact::answer_all(&questions, needs_work, |exact, n| {
+            monitor.tick(100)?;
+            n.map_or(Ok(BigRational::zero()), |n| exact.chance(chance, n, monitor))
         })
     }
 
@@ -312,38 +345,34 @@ impl<'a> Games<'a> {
         shape: &[usize],
         monitor: &Monitor,
     ) -> Result<Vec<BigRational>> {
-        exactly(self.alone(), shape, monitor, |_, _| true, |exact, _| exact.moment(moment, monitor))
+        let questions = admitted(self.alone(), shape, monitor, |_| (), |_, ()| true)?;
+        exact::answer_all(&questions, |_, ()| true, |exact, ()| exact.moment(moment, monitor))
     }
 }
 
-/// Checks every cell against the limits, and then answers them. The games are the last three
-/// arguments of `batch`.
-fn exactly<const N: usize>(
+/// Each cell's game and `question`, once all are within the limits on exact work. The games are the
+/// last three arguments of `batch`.
+fn admitted<const N: usize, Q: Copy>(
     batch: Batch<N>,
     shape: &[usize],
     monitor: &Monitor,
-    needs_work: impl Fn(New21, [Real; N]) -> bool,
-    answer: impl Fn(&mut Exact, [Real; N]) -> Result<BigRational>,
-) -> Result<Vec<BigRational>> {
-    let game = |reals: [Real; N]| New21::from_checked(reals[N - 3], reals[N - 2], reals[N - 1]);
-    let mut bits = 0;
+    question: impl Fn([Real; N]) -> Q,
+    needs_work: impl Fn(New21, Q) -> bool,
+) -> Result<Vec<(New21, Q)>> {
+    let (mut questions, mut bits) = (Vec::new(), 0);
     for (cell, reals) in batch.exact_cells(shape, monitor)?.enumerate() {
         let reals = reals?;
-        if needs_work(game(reals), reals) {
-            bits += game(reals).exact_bits().map_err(|error| error.at(cell, shape))?;
+        let game = New21::from_checked(reals[N - 3], reals[N - 2], reals[N - 1]);
+        if needs_work(game, question(reals)) {
+            bits += game.exact_bits().map_err(|error| error.at(cell, shape))?;
         }
+        questions.push((game, question(reals)));
     }
     if bits > MAX_EXACT_TOTAL_BITS {
         let subject = "for exact answers, the sum of (k - start) * log2(max_pts) over all answers";
         return Err(Error::limit(subject, MAX_EXACT_TOTAL_BITS, bits));
     }
-
-    let mut latest: Option<Exact> = None;
-    let mut answer = |reals| {
-        let exact = latest.take().filter(|exact| exact.game == game(reals));
-        answer(latest.insert(exact.unwrap_or(game(reals).into())), reals)
-    };
-    batch.exact_cells(shape, monitor)?.map(|reals| answer(reals?)).collect()
+    Ok(questions)
 }
 
 /// Whether some final total did not fit an `i64`.
@@ -353,11 +382,17 @@ struct Overflow(AtomicBool);
 impl Overflow {
     /// Turns overshoots into totals.
     fn add_lowest(&self, games: impl Iterator<Item = New21>, cells: &mut [i64]) {
-        for (cell, game) in cells.iter_mut().zip(games) {
-            *cell = cell.checked_add(game.lowest).unwrap_or_else(|| {
-                self.0.store(true, Ordering::Relaxed);
-                i64::MAX
-            });
+        let wrapped = simd::vectorized(
+            #[inline(always)]
+            || {
+                cells.iter_mut().zip(games).fold(false, |wrapped, (cell, game)| {
+                    *cell = cell.wrapping_add(game.lowest);
+                    wrapped | (*cell < game.lowest)
+                })
+            },
+        );
+        if wrapped {
+            self.0.store(true, Ordering::Relaxed);
         }
     }
 

@@ -29,8 +29,9 @@ impl Lookup {
         let (mut by_span, mut evaluator) =
             (try_filled(0.0, game.width as usize + 1)?, Evaluator::default());
         for (first, chances) in (0..).step_by(CHUNK).zip(by_span.chunks_mut(CHUNK)) {
-            evaluator
-                .evaluate::<T>((first..first + CHUNK as u64).map(|span| (game, span)), chances);
+            evaluator.evaluate::<T, _>(chances, |cells| {
+                cells.map(|cell| game.inquiry(first + cell as u64))
+            });
             monitor.tick(30 * chances.len())?;
         }
         Ok(Some(Self { game, by_span }))

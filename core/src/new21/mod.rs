@@ -9,11 +9,15 @@
 
 mod blocks;
 mod coefficients;
+mod crossing;
 mod evaluate;
 mod exact;
+mod first_block;
+mod formula;
 mod game;
 mod games;
 mod grid;
+mod locate;
 mod lookup;
 mod moments;
 mod options;
@@ -22,6 +26,8 @@ mod questions;
 mod sample;
 mod table;
 mod tails;
+mod tile;
+mod visits;
 
 pub use exact::{Exact, MAX_EXACT_BITS, MAX_EXACT_TOTAL_BITS};
 pub use game::New21;

@@ -9,7 +9,7 @@
 //! ```
 
 use super::blocks::Place;
-use super::evaluate::Formula;
+use super::formula::{Count, Formula, Inquiry};
 use super::table::Deviations;
 use crate::simd::{Lanes, Scalar};
 
@@ -44,12 +44,12 @@ pub(super) trait Summary {
 }
 
 #[inline(always)]
-fn in_totals<M: Summary>(distance: u64, width: u64, value: f64, slope: f64) -> (f64, f64) {
+fn in_totals<M: Summary>(inquiry: Inquiry<f64>, value: f64, slope: f64) -> (f64, f64) {
     let (numerator, denominator) = M::fraction(Lengths::<Scalar> {
         cpu: pulp::Scalar,
         one: 1.0.into(),
-        width: (width as f64).into(),
-        distance: (distance as f64).into(),
+        width: inquiry.width.into(),
+        distance: inquiry.distance.into(),
         value: value.into(),
         slope: slope.into(),
     });
@@ -58,35 +58,29 @@ fn in_totals<M: Summary>(distance: u64, width: u64, value: f64, slope: f64) -> (
 
 impl<M: Summary> Formula for M {
     #[inline(always)]
-    fn is_trivial(width: u64, _: u64) -> bool {
-        width == 1
-    }
-
-    #[inline(always)]
-    fn plain(distance: u64, width: u64, _: u64) -> f64 {
-        let limit = in_totals::<M>(distance, width, 0.0, 0.0);
-        let single = M::of_single_draw(width as f64);
-        let (numerator, denominator) = if distance == 1 { single } else { limit };
+    fn plain(inquiry: Inquiry<f64>) -> f64 {
+        let (limit, single) = (in_totals::<M>(inquiry, 0.0, 0.0), M::of_single_draw(inquiry.width));
+        let (numerator, denominator) = if inquiry.distance == 1.0 { single } else { limit };
         numerator / denominator
     }
 
     #[inline(always)]
-    fn from_table(table: &Deviations, distance: u64, width: u64, _: u64) -> f64 {
-        let last = distance as i64 - 1;
+    fn from_table(table: &Deviations, inquiry: Inquiry<i64>) -> f64 {
+        let last = inquiry.distance - 1;
         let (value, slope) = (table.at(last).value(), table.slope(last).value());
-        let (numerator, denominator) = in_totals::<M>(distance, width, value, slope);
+        let (numerator, denominator) = in_totals::<M>(inquiry.map(|n| n as f64), value, slope);
         numerator / denominator
     }
 
     #[inline(always)]
-    fn lengths(distance: u64, _: u64, _: u64, _: u64) -> [u64; 2] {
-        [distance, 0]
+    fn lengths<C: Count>(inquiry: Inquiry<C>, _: C, step: f64) -> [f64; 2] {
+        [inquiry.distance.float() * step, 0.0]
     }
 
     #[inline(always)]
     fn from_blocks<L: Lanes>(place: Place<L>, [distance, _]: [L; 2]) -> L {
         let at = place.position;
-        let [(value, slope)] = place.current().chords([(at, at + place.step)]);
+        let (value, slope) = place.current().chord(at, at + place.step);
         let (numerator, denominator) = M::fraction(Lengths {
             cpu: place.cpu,
             one: place.step,

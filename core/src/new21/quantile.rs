@@ -1,12 +1,19 @@
-//! Inverting the smaller tail, in a few evaluations whatever the size of the game.
+//! Quantiles, in a few evaluations whatever the size of the game.
+//!
+//! Most are read off the [`Crossing`]. Where that leaves a doubt, a search inverts the smaller
+//! tail, by the very values that cdf and sf give.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
+use super::crossing::{self, Crossing};
 use super::evaluate::{Evaluator, evaluate_one};
+use super::formula::Inquiry;
 use super::lookup::Lookup;
 use super::tails::{Cdf, Sf, Tail};
 use super::{New21, Quantile};
 use crate::distribution::Target;
+use crate::simd;
 
 /// In a game too wide for a float to tell neighbours apart, a tail this close ends the search.
 const CLOSE_ENOUGH: f64 = 4.0 * f64::EPSILON;
@@ -34,21 +41,12 @@ struct Search {
 
 impl Search {
     #[inline(always)]
-    fn new(game: New21, quantile: Quantile, q: f64) -> Self {
-        let target = Target::new(quantile, q);
-        let Target { is_upper, chance, .. } = target;
+    fn new(game: New21, target: Target, crossing: f64) -> Self {
         let point = |span, chance| Point { span, chance };
-        let above = point(game.width, 1.0);
-        // Far from the start, the upper tail is the square of its share of the width.
-        let share = if is_upper { chance.sqrt() } else { chance / (1.0 + (1.0 - chance).sqrt()) };
-        Self {
-            game,
-            target,
-            below: point(0, 0.0),
-            above,
-            latest: above,
-            guess: ((share * game.width as i64 as f64) as i64 as u64).max(1),
-        }
+        let (above, d) = (point(game.width, 1.0), crossing as i64);
+        let guess = if target.is_upper { d } else { (game.width as i64).saturating_sub(d) };
+        let guess = guess.min(game.width as i64 - 1).max(1) as u64;
+        Self { game, target, below: point(0, 0.0), above, latest: above, guess }
     }
 
     #[inline(always)]
@@ -110,22 +108,30 @@ fn quadratic_step(before: Point, latest: Point, rise: f64) -> f64 {
     2.0 * rise / (slope + (slope * slope + 4.0 * curvature * rise).sqrt())
 }
 
+#[inline(always)]
+fn crossing_inquiry(game: New21, quantile: Quantile, q: f64) -> Inquiry<u64> {
+    game.inquiry(crossing::span_for(if quantile == Quantile::Isf { q } else { 1.0 - q }))
+}
+
 /// How far one quantile lies past the least final total.
 pub(super) fn overshoot(game: New21, quantile: Quantile, q: f64) -> u64 {
-    let mut search = Search::new(game, quantile, q);
-    let tail = if search.target.is_upper { evaluate_one::<Sf> } else { evaluate_one::<Cdf> };
-    let mut round = 0;
-    while !search.is_done() {
-        search.record(tail(game, search.guess), round);
-        round += 1;
-    }
-    search.overshoot()
+    let crossing = evaluate_one::<Crossing>(crossing_inquiry(game, quantile, q));
+    crossing::overshoot(crossing, game.width).unwrap_or_else(|| {
+        let mut search = Search::new(game, Target::new(quantile, q), crossing);
+        let tail = if search.target.is_upper { evaluate_one::<Sf> } else { evaluate_one::<Cdf> };
+        let mut round = 0;
+        while !search.is_done() {
+            search.record(tail(game.inquiry(search.guess)), round);
+            round += 1;
+        }
+        search.overshoot()
+    })
 }
 
 /// [`overshoot`] from the rows of cdf and sf.
 #[inline]
 pub(super) fn overshoot_in(rows: &[Lookup; 2], quantile: Quantile, q: f64) -> u64 {
-    let mut search = Search::new(rows[0].game, quantile, q);
+    let mut search = Search::new(rows[0].game, Target::new(quantile, q), 0.0);
     let row = &rows[usize::from(search.target.is_upper)];
     let point = |span: usize| Point { span: span as u64, chance: row.by_span[span] };
     let span = row.span_reaching(search.target.chance);
@@ -133,48 +139,68 @@ pub(super) fn overshoot_in(rows: &[Lookup; 2], quantile: Quantile, q: f64) -> u6
     search.overshoot()
 }
 
-/// Runs a chunk of searches in step, so that each round is one vector evaluation.
+/// Finds a chunk of quantiles. Its searches move in step, so that a round is one vector evaluation.
 #[derive(Default)]
 pub(super) struct Inverter {
     evaluator: Evaluator,
-    searches: Vec<Search>,
+    /// Each with its cell.
+    searches: Vec<(Search, usize)>,
     open: Vec<usize>,
-    chances: Vec<f64>,
+    answers: Vec<f64>,
 }
 
 impl Inverter {
-    /// Writes the [`overshoot`] of each (game, q).
-    pub(super) fn invert(
+    /// Writes the [`overshoot`] of each cell. `questions` gives the (game, q) of a range of them.
+    pub(super) fn invert<I: Iterator<Item = (New21, f64)>>(
         &mut self,
         quantile: Quantile,
-        questions: impl Iterator<Item = (New21, f64)>,
         out: &mut [i64],
+        questions: impl Fn(Range<usize>) -> I,
     ) {
+        const IN_DOUBT: i64 = -1;
+        self.answers.resize(out.len(), 0.0);
+        self.evaluator.evaluate::<Crossing, _>(
+            &mut self.answers,
+            #[inline(always)]
+            |cells| questions(cells).map(|(game, q)| crossing_inquiry(game, quantile, q)),
+        );
+        let all = 0..out.len();
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                let crossings = questions(all.clone()).zip(&self.answers);
+                for (cell, ((game, _), &crossing)) in out.iter_mut().zip(crossings) {
+                    *cell =
+                        crossing::overshoot(crossing, game.width).map_or(IN_DOUBT, |o| o as i64);
+                }
+            },
+        );
         self.searches.clear();
-        (self.searches).extend(questions.map(|(game, q)| Search::new(game, quantile, q)));
+        for (at, (game, q)) in questions(all).enumerate().filter(|&(at, _)| out[at] == IN_DOUBT) {
+            self.searches.push((Search::new(game, Target::new(quantile, q), self.answers[at]), at));
+        }
         self.narrow::<Cdf>(false);
         self.narrow::<Sf>(true);
-        for (cell, search) in out.iter_mut().zip(&self.searches) {
-            *cell = search.overshoot() as i64;
+        for (search, at) in &self.searches {
+            out[*at] = search.overshoot() as i64;
         }
     }
 
     fn narrow<T: Tail>(&mut self, is_upper: bool) {
-        let searches = &mut self.searches;
-        self.open.clear();
-        self.open.extend(0..searches.len());
-        retain(&mut self.open, |at| {
-            (searches[at].target.is_upper == is_upper) & !searches[at].is_done()
-        });
+        let Self { evaluator, searches, open, answers } = self;
+        open.clear();
+        open.extend(0..searches.len());
+        retain(open, |at| (searches[at].0.target.is_upper == is_upper) & !searches[at].0.is_done());
         let mut round = 0;
-        while !self.open.is_empty() {
-            self.chances.resize(self.open.len(), 0.0);
-            let guesses = self.open.iter().map(|&at| (searches[at].game, searches[at].guess));
-            self.evaluator.evaluate::<T>(guesses, &mut self.chances);
-            for (&at, &chance) in self.open.iter().zip(&self.chances) {
-                searches[at].record(chance, round);
+        while !open.is_empty() {
+            answers.resize(open.len(), 0.0);
+            evaluator.evaluate::<T, _>(answers, |cells| {
+                open[cells].iter().map(|&at| searches[at].0.game.inquiry(searches[at].0.guess))
+            });
+            for (&at, &chance) in open.iter().zip(&*answers) {
+                searches[at].0.record(chance, round);
             }
-            retain(&mut self.open, |at| !searches[at].is_done());
+            retain(open, |at| !searches[at].0.is_done());
             round += 1;
         }
     }
@@ -182,7 +208,7 @@ impl Inverter {
 
 /// `Vec::retain` without a branch, for choices that no predictor can guess.
 #[inline(always)]
-pub(super) fn retain(positions: &mut Vec<usize>, mut keep: impl FnMut(usize) -> bool) {
+fn retain(positions: &mut Vec<usize>, mut keep: impl FnMut(usize) -> bool) {
     let mut kept = 0;
     for index in 0..positions.len() {
         let at = positions[index];

@@ -38,7 +38,7 @@ impl New21 {
 
     #[inline]
     pub(super) fn tail<T: Tail>(self, n: i128) -> f64 {
-        evaluate_one::<T>(self, self.span::<T>(n))
+        evaluate_one::<T>(self.inquiry(self.span::<T>(n)))
     }
 
     /// How many possible final totals the tail at `n` spans.
@@ -75,12 +75,12 @@ impl New21 {
 
     /// The mean of X.
     pub fn mean(self) -> f64 {
-        self.lowest as f64 + evaluate_one::<MeanExcess>(self, 0)
+        self.lowest as f64 + evaluate_one::<MeanExcess>(self.inquiry(0))
     }
 
     /// The variance of X.
     pub fn var(self) -> f64 {
-        evaluate_one::<Variance>(self, 0)
+        evaluate_one::<Variance>(self.inquiry(0))
     }
 
     /// The standard deviation of X.
@@ -90,7 +90,7 @@ impl New21 {
 
     /// The mean number of draws.
     pub fn expected_draws(self) -> f64 {
-        evaluate_one::<ExpectedDraws>(self, 0)
+        evaluate_one::<ExpectedDraws>(self.inquiry(0))
     }
 
     /// [`mean`](Self::mean), [`var`](Self::var), [`std`](Self::std) or

@@ -7,7 +7,7 @@ use std::ops::{Add, Sub};
 
 use once_cell::race::OnceBox;
 
-use super::coefficients::LEAST_WIDTH;
+use super::coefficients::LEAST_NARROW;
 use crate::simd::Lanes;
 
 /// The widest game whose sums of [`Split::coarse`] parts are exact: they stay below 2^34.
@@ -51,11 +51,14 @@ impl<L: Lanes> Split<L> {
     /// The quotient by a whole number below 2^34, all but always correctly rounded.
     #[inline(always)]
     pub(super) fn over(self, cpu: L::Cpu, divisor: L, reciprocal: L) -> L {
-        // Veltkamp's split leaves 18 bits, whose product with the divisor is exact.
-        let rough = self.coarse * reciprocal;
-        let scaled = rough * L::splat(cpu, ((1_u64 << 35) + 1) as f64);
-        let leading = scaled - (scaled - rough);
-        leading + ((self.coarse - leading * divisor) + self.fine) * reciprocal
+        let mut leading = self.coarse * reciprocal;
+        if !L::FUSED {
+            // Veltkamp's split leaves 18 bits, whose product with the divisor is exact.
+            let scaled = leading * L::splat(cpu, ((1_u64 << 35) + 1) as f64);
+            leading = scaled - (scaled - leading);
+        }
+        let remainder = leading.mul_add(L::splat(cpu, -0.0) - divisor, self.coarse) + self.fine;
+        remainder.mul_add(reciprocal, leading)
     }
 }
 
@@ -111,8 +114,8 @@ impl Deviations {
     #[inline]
     pub(super) fn narrow(width: u64) -> &'static Self {
         // No lock: a child forked while another thread builds would wait for ever.
-        static TABLES: [OnceBox<Deviations>; LEAST_WIDTH as usize] =
-            [const { OnceBox::new() }; LEAST_WIDTH as usize];
+        static TABLES: [OnceBox<Deviations>; LEAST_NARROW as usize] =
+            [const { OnceBox::new() }; LEAST_NARROW as usize];
         TABLES[width as usize].get_or_init(|| {
             let mut table = Box::<Self>::default();
             table.build(width, u64::MAX);

@@ -10,7 +10,8 @@
 //! ```
 
 use super::blocks::Place;
-use super::evaluate::Formula;
+use super::first_block::{Power, power, shortfall};
+use super::formula::{Count, Formula, Inquiry};
 use super::table::{Deviations, Split};
 use crate::distribution::Chance;
 use crate::parameter::Parameter;
@@ -19,6 +20,9 @@ use crate::simd::{Lanes, Scalar};
 /// A probability that depends on n.
 pub(super) trait Tail: Formula {
     const N: Parameter<'static> = Chance::Cdf.parameter();
+
+    /// With fewer possible final totals above n, the answer is certain.
+    const LEAST_ABOVE: f64 = 1.0;
 
     /// How many possible final totals it is about, for an n that is `below` them all, or else
     /// `overshoot` past the least.
@@ -53,8 +57,8 @@ pub(super) struct Terms<L> {
 }
 
 #[inline(always)]
-fn tabulated<T: Tail>(table: &Deviations, distance: u64, width: u64, d: u64) -> f64 {
-    let (cpu, last, w) = (pulp::Scalar, distance as i64 - 1, width as i64 as f64);
+fn tabulated<T: Tail>(table: &Deviations, inquiry: Inquiry<i64>, d: i64) -> f64 {
+    let (cpu, last, w) = (pulp::Scalar, inquiry.distance - 1, inquiry.width as f64);
     let lane = |split: Split<f64>| Split::<Scalar> {
         coarse: split.coarse.into(),
         fine: split.fine.into(),
@@ -62,26 +66,19 @@ fn tabulated<T: Tail>(table: &Deviations, distance: u64, width: u64, d: u64) -> 
     let terms = Terms {
         value: lane(table.at(last)),
         slope: lane(table.slope(last)),
-        total: lane(T::total_term(table, last - d as i64)),
+        total: lane(T::total_term(table, last - d)),
     };
     let denominator = (w * (w + 1.0)).into();
-    let numerator = T::numerator(cpu, (d as i64 as f64).into(), denominator, terms);
+    let numerator = T::numerator(cpu, (d as f64).into(), denominator, terms);
     numerator.over(cpu, denominator, table.reciprocal.into()).1
 }
 
 /// `limit / (W(W + 1))`, or `span / W` for a tail that is trivial or takes a single draw.
 #[inline(always)]
-fn plain_tail(limit: f64, distance: u64, width: u64, span: u64) -> f64 {
-    let uniform = (distance == 1) | (span == width);
-    let w = width as f64;
-    let numerator = if uniform { span as f64 } else { limit };
-    numerator / if uniform { w } else { w * (w + 1.0) }
-}
-
-/// The part of `span` that lies within `room`, and the rest.
-#[inline(always)]
-fn cut(span: u64, room: u64) -> [u64; 2] {
-    [span.min(room), span.saturating_sub(room)]
+fn plain_tail(limit: f64, Inquiry { distance, width, span }: Inquiry<f64>) -> f64 {
+    let uniform = (distance == 1.0) | (span == width);
+    let numerator = if uniform { span } else { limit };
+    numerator / if uniform { width } else { width * (width + 1.0) }
 }
 
 /// Divides by W(W + 1) in units of W², and keeps rounding from passing 1.
@@ -91,47 +88,61 @@ fn normalized<L: Lanes>(place: Place<L>, numerator: L) -> L {
     (numerator / (one + place.step)).min(one)
 }
 
-/// The jump of Δ′ where the block begins: the start itself is a total that is certainly hit.
+/// In the first block: the powers for the last `length` totals before the goal, and for the rest.
 #[inline(always)]
-fn jump<L: Lanes>(place: Place<L>) -> L {
-    place.splat(f64::from(place.block == 0)) * (place.splat(1.0) + place.step)
+fn last_and_earlier<L: Lanes>(place: Place<L>, shortfall: L, length: L) -> (Power<L>, L) {
+    let earlier = power(place, shortfall, place.position + place.splat(0.5) - length);
+    (power(place, shortfall, length), place.splat(1.0) + earlier.gain)
 }
 
 pub(super) struct Cdf;
 
 impl Formula for Cdf {
+    const HAS_CLOSED_FORM: bool = true;
+
     #[inline(always)]
-    fn is_trivial(width: u64, span: u64) -> bool {
-        (span == 0) | (span == width)
+    fn is_trivial(inquiry: Inquiry<f64>) -> bool {
+        (inquiry.span == 0.0) | (inquiry.span == inquiry.width)
     }
 
     #[inline(always)]
-    fn plain(distance: u64, width: u64, e: u64) -> f64 {
-        let limit = e as f64 * (2 * width - e + 1) as f64;
+    fn plain(inquiry: Inquiry<f64>) -> f64 {
+        let Inquiry { width, span: e, .. } = inquiry;
+        let limit = e * (width + (width - e + 1.0));
         // Rounding can pass 1 when W is above 2^26.
-        let chance = plain_tail(limit, distance, width, e);
+        let chance = plain_tail(limit, inquiry);
         if chance < 1.0 { chance } else { 1.0 }
     }
 
     #[inline(always)]
-    fn from_table(table: &Deviations, distance: u64, width: u64, e: u64) -> f64 {
-        tabulated::<Self>(table, distance, width, width - e)
+    fn from_table(table: &Deviations, inquiry: Inquiry<i64>) -> f64 {
+        tabulated::<Self>(table, inquiry, inquiry.width - inquiry.span)
     }
 
     #[inline(always)]
-    fn lengths(_: u64, width: u64, e: u64, offset: u64) -> [u64; 2] {
-        cut(e, width.wrapping_sub(offset))
+    fn lengths<C: Count>(inquiry: Inquiry<C>, offset: C, step: f64) -> [f64; 2] {
+        inquiry.span.cut(inquiry.width - offset, step)
     }
 
     #[inline(always)]
     fn from_blocks<L: Lanes>(place: Place<L>, [in_previous, in_current]: [L; 2]) -> L {
         let (at, edge) = (place.position, place.splat(-0.5));
-        let [(_, early)] = place.previous().chords([(at, at + in_previous)]);
-        let [(_, late), (_, slope)] =
-            (place.current()).chords([(edge, edge + in_current), (at, at + place.step)]);
-        let e = in_previous + in_current;
+        let (before, early) = place.previous().chord(at, at + in_previous);
+        let ((_, late), value) = place.current().chord_and_value(edge, edge + in_current, at);
+        // By the recurrence, W·Δ′(p) = Δ(p) − Δ(p − W).
+        let (e, slope) = (in_previous + in_current, value - before);
         let limit_and_slope = place.splat(2.0) - e + place.step + slope;
         normalized(place, e * limit_and_slope - in_previous * early - in_current * late)
+    }
+
+    #[inline(always)]
+    fn from_first_block<L: Lanes>(place: Place<L>, [before, after_start]: [L; 2]) -> L {
+        let (shortfall, e) = (shortfall(place), before + after_start);
+        let visits = power(place, shortfall, place.position + place.splat(0.5));
+        let early = power(place, shortfall, after_start);
+        let curved = early.exponent * early.exponent * early.rest;
+        let linear = after_start.mul_add(shortfall, before);
+        (e.mul_add(visits.gain, linear - curved)).min(place.splat(1.0))
     }
 }
 
@@ -143,8 +154,12 @@ impl Tail for Cdf {
 
     #[inline(always)]
     fn numerator<L: Lanes>(cpu: L::Cpu, d: L, denominator: L, terms: Terms<L>) -> Split<L> {
-        let whole = Split { coarse: denominator, fine: L::splat(cpu, 0.0) };
-        whole - Sf::numerator(cpu, d, denominator, terms)
+        let whole = Split { coarse: denominator, fine: L::splat(cpu, -0.0) };
+        let (minus_d, rest) = (L::splat(cpu, -0.0) - d, whole + terms.value - terms.total);
+        Split {
+            coarse: minus_d.mul_add(d + (terms.slope.coarse + L::splat(cpu, 1.0)), rest.coarse),
+            fine: minus_d.mul_add(terms.slope.fine, rest.fine),
+        }
     }
 
     #[inline(always)]
@@ -157,24 +172,26 @@ impl Tail for Cdf {
 pub(super) struct Sf;
 
 impl Formula for Sf {
+    const HAS_CLOSED_FORM: bool = true;
+
     #[inline(always)]
-    fn is_trivial(width: u64, span: u64) -> bool {
-        Cdf::is_trivial(width, span)
+    fn is_trivial(inquiry: Inquiry<f64>) -> bool {
+        Cdf::is_trivial(inquiry)
     }
 
     #[inline(always)]
-    fn plain(distance: u64, width: u64, d: u64) -> f64 {
-        plain_tail(d as f64 * (d as f64 + 1.0), distance, width, d)
+    fn plain(inquiry: Inquiry<f64>) -> f64 {
+        plain_tail(inquiry.span * (inquiry.span + 1.0), inquiry)
     }
 
     #[inline(always)]
-    fn from_table(table: &Deviations, distance: u64, width: u64, d: u64) -> f64 {
-        tabulated::<Self>(table, distance, width, d)
+    fn from_table(table: &Deviations, inquiry: Inquiry<i64>) -> f64 {
+        tabulated::<Self>(table, inquiry, inquiry.span)
     }
 
     #[inline(always)]
-    fn lengths(_: u64, _: u64, d: u64, offset: u64) -> [u64; 2] {
-        cut(d, offset)
+    fn lengths<C: Count>(inquiry: Inquiry<C>, offset: C, step: f64) -> [f64; 2] {
+        inquiry.span.cut(offset, step)
     }
 
     #[inline(always)]
@@ -182,10 +199,19 @@ impl Formula for Sf {
         let late = place.current().stretch(place.position, in_current);
         let early = place.previous().stretch(place.splat(0.5), in_previous);
         let (d, step) = (in_current + in_previous, place.step);
-        let beyond_edge = late.rise + jump(place) + (in_previous + step) * early.curvature;
+        let beyond_edge = late.rise + (in_previous + step) * early.curvature;
         let deviation =
             in_current * (in_current + step) * late.curvature + in_previous * beyond_edge;
         normalized(place, d * (d + step) + deviation)
+    }
+
+    #[inline(always)]
+    fn from_first_block<L: Lanes>(place: Place<L>, [after_start, before]: [L; 2]) -> L {
+        let (shortfall, one) = (shortfall(place), place.splat(1.0));
+        let (last, earlier) = last_and_earlier(place, shortfall, after_start);
+        let curved = last.exponent * last.exponent * (last.exponent - one).mul_add(last.rest, one);
+        let linear = after_start.mul_add(shortfall, before);
+        (earlier * (linear + linear.mul_add(last.gain, curved))).min(one)
     }
 }
 
@@ -197,11 +223,11 @@ impl Tail for Sf {
 
     #[inline(always)]
     fn numerator<L: Lanes>(cpu: L::Cpu, d: L, _: L, terms: Terms<L>) -> Split<L> {
-        let multiples = Split {
-            coarse: d * (d + L::splat(cpu, 1.0) + terms.slope.coarse),
-            fine: d * terms.slope.fine,
-        };
-        multiples + (terms.total - terms.value)
+        let rest = terms.total - terms.value;
+        Split {
+            coarse: d.mul_add(d + (terms.slope.coarse + L::splat(cpu, 1.0)), rest.coarse),
+            fine: d.mul_add(terms.slope.fine, rest.fine),
+        }
     }
 
     #[inline(always)]
@@ -214,42 +240,49 @@ impl Tail for Sf {
 pub(super) struct PointMass;
 
 impl Formula for PointMass {
+    const HAS_CLOSED_FORM: bool = true;
+
     #[inline(always)]
-    fn is_trivial(width: u64, span: u64) -> bool {
-        (span == 0) | (width == 1)
+    fn is_trivial(inquiry: Inquiry<f64>) -> bool {
+        (inquiry.span == 0.0) | (inquiry.width == 1.0)
     }
 
     #[inline(always)]
-    fn plain(distance: u64, width: u64, span: u64) -> f64 {
-        let w = width as f64;
-        let single_draw = (distance == 1) & (span != 0);
-        let numerator = if single_draw { 1.0 } else { 2.0 * span as f64 };
+    fn plain(Inquiry { distance, width: w, span }: Inquiry<f64>) -> f64 {
+        let single_draw = (distance == 1.0) & (span != 0.0);
+        let numerator = if single_draw { 1.0 } else { 2.0 * span };
         numerator / if single_draw { w } else { w * (w + 1.0) }
     }
 
     #[inline(always)]
-    fn from_table(table: &Deviations, distance: u64, width: u64, span: u64) -> f64 {
-        tabulated::<Self>(table, distance, width, span - 1)
+    fn from_table(table: &Deviations, inquiry: Inquiry<i64>) -> f64 {
+        tabulated::<Self>(table, inquiry, inquiry.span - 1)
     }
 
     #[inline(always)]
-    fn lengths(_: u64, _: u64, span: u64, offset: u64) -> [u64; 2] {
-        cut(span, offset)
+    fn lengths<C: Count>(inquiry: Inquiry<C>, offset: C, step: f64) -> [f64; 2] {
+        Sf::lengths(inquiry, offset, step)
     }
 
     #[inline(always)]
     fn from_blocks<L: Lanes>(place: Place<L>, [in_current, in_previous]: [L; 2]) -> L {
         let late = place.current().stretch(place.position, in_current);
         let early = place.previous().stretch(place.splat(0.5), in_previous);
-        let zero = place.splat(0.0);
-        let beyond_edge = zero.if_below(in_previous, jump(place) + early.rise, zero);
         let limit = place.splat(2.0) * (in_current + in_previous);
-        normalized(place, (limit + late.rise + beyond_edge) * place.step)
+        normalized(place, (limit + late.rise + early.rise) * place.step)
+    }
+
+    #[inline(always)]
+    fn from_first_block<L: Lanes>(place: Place<L>, [after_start, before]: [L; 2]) -> L {
+        let (last, earlier) = last_and_earlier(place, shortfall(place), after_start);
+        let zero = place.splat(0.0);
+        last.gain.mul_add(earlier, zero.if_below(before, place.splat(1.0), zero)) * place.step
     }
 }
 
 impl Tail for PointMass {
     const N: Parameter<'static> = Chance::Pmf.parameter();
+    const LEAST_ABOVE: f64 = 0.0;
 
     #[inline(always)]
     fn span(below: bool, overshoot: u64, width: u64) -> u64 {

@@ -11,6 +11,8 @@ pub(crate) trait Lanes:
     /// Proof that the CPU has the instructions.
     type Cpu: Copy;
     const LEN: usize;
+    /// Whether [`mul_add`](Self::mul_add) rounds only once.
+    const FUSED: bool;
 
     fn splat(cpu: Self::Cpu, value: f64) -> Self;
     /// The first [`Self::LEN`] of `values`.
@@ -23,6 +25,7 @@ pub(crate) trait Lanes:
     fn any_below(self, bound: Self) -> bool;
     fn min(self, other: Self) -> Self;
     fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
 }
 
 /// One lane, which rounds exactly as a [`Vector`] of the same instruction set does.
@@ -82,6 +85,7 @@ operator!(Div, div, div_f64s);
 impl<S: Simd> Lanes for Single<S> {
     type Cpu = S;
     const LEN: usize = 1;
+    const FUSED: bool = !S::IS_SCALAR;
 
     #[inline(always)]
     fn splat(cpu: S, value: f64) -> Self {
@@ -100,10 +104,10 @@ impl<S: Simd> Lanes for Single<S> {
 
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
-        if S::IS_SCALAR {
-            self * factor + term
-        } else {
+        if Self::FUSED {
             Self(self.0, self.1.mul_add(factor.1, term.1))
+        } else {
+            self * factor + term
         }
     }
 
@@ -126,11 +130,17 @@ impl<S: Simd> Lanes for Single<S> {
     fn abs(self) -> Self {
         Self(self.0, self.1.abs())
     }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0, self.1.sqrt())
+    }
 }
 
 impl<S: Simd> Lanes for Vector<S> {
     type Cpu = S;
     const LEN: usize = S::F64_LANES;
+    const FUSED: bool = !S::IS_SCALAR;
 
     #[inline(always)]
     fn splat(cpu: S, value: f64) -> Self {
@@ -163,7 +173,8 @@ impl<S: Simd> Lanes for Vector<S> {
     #[inline(always)]
     fn any_below(self, bound: Self) -> bool {
         let below = self.0.less_than_f64s(self.1, bound.1);
-        self.0.first_true_m64s(below) < Self::LEN
+        // One instruction, where pulp's search of a mask is a branch for each lane.
+        bytemuck::bytes_of(&below) != bytemuck::bytes_of::<S::m64s>(&bytemuck::Zeroable::zeroed())
     }
 
     #[inline(always)]
@@ -175,11 +186,17 @@ impl<S: Simd> Lanes for Vector<S> {
     fn abs(self) -> Self {
         Self(self.0, self.0.abs_f64s(self.1))
     }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0, self.0.sqrt_f64s(self.1))
+    }
 }
 
 impl<L: Lanes> Lanes for Pair<L> {
     type Cpu = L::Cpu;
     const LEN: usize = 2 * L::LEN;
+    const FUSED: bool = L::FUSED;
 
     #[inline(always)]
     fn splat(cpu: L::Cpu, value: f64) -> Self {
@@ -223,5 +240,10 @@ impl<L: Lanes> Lanes for Pair<L> {
     #[inline(always)]
     fn abs(self) -> Self {
         Self(self.0.abs(), self.1.abs())
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.sqrt(), self.1.sqrt())
     }
 }

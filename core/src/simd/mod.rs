@@ -19,6 +19,13 @@ pub(crate) const ROUNDER: f64 = (3_u64 << 51) as f64;
 #[repr(align(64))]
 pub(crate) struct Aligned<T>(pub(crate) T);
 
+/// `numbers` from their first cache line on, for the same reason.
+#[inline(always)]
+pub(crate) fn from_a_line(numbers: &mut [f64]) -> &mut [f64] {
+    let skipped = numbers.as_ptr().addr().wrapping_neg() % align_of::<Aligned<f64>>();
+    &mut numbers[skipped / size_of::<f64>()..]
+}
+
 #[derive(Clone, Copy)]
 enum Backend {
     #[cfg(target_arch = "x86_64")]
@@ -101,6 +108,23 @@ pub(crate) fn vectorized<R>(loops: impl FnOnce() -> R) -> R {
         }
     }
     dispatch(Loops(loops))
+}
+
+/// Up to 64 truths as bits, the first lowest. A loop over [`set_bits`] then picks those that no
+/// branch could guess.
+#[inline(always)]
+pub(crate) fn bits_of(truths: impl Iterator<Item = bool>) -> u64 {
+    truths.enumerate().fold(0, |bits, (at, truth)| bits | u64::from(truth) << at)
+}
+
+/// The positions of the set bits, from the lowest.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
 /// Asks for the memory a page after `numbers`. A CPU does not read ahead across a page by itself.

@@ -2,7 +2,7 @@
 //!
 //! A tail is a sum of terms that depend on one of those pairs alone. The terms are tabulated in
 //! the output's own order of axes, so that whatever that order is, a row of cells is a few
-//! streaming loads and some twenty vector operations.
+//! streaming loads and some fifteen vector operations.
 
 mod rows;
 
@@ -19,6 +19,9 @@ const MAX_DISTANCE: i128 = 1 << 51;
 
 /// The tables may take this much memory, and a sixteenth of the output's.
 const FREE_BYTES: usize = 16 << 20;
+
+/// Shorter rows do not repay the search for their certain ends.
+const LEAST_TRIMMED: usize = 64;
 
 /// The axes of the output, slowest first, with like neighbours joined.
 struct Axes(Vec<(usize, Varying)>);
@@ -129,17 +132,22 @@ impl Grid {
     }
 
     pub(super) fn fill<T: Tail>(self, out: &mut Output<f64>, execution: &Execution) -> Result<()> {
+        // In one piece, an allocator keeps it for the next call. Fresh pages would double its cost.
+        let mut memory = try_filled(0.0, 4 * self.axes.len(K | W) + 2 * self.axes.len(N | W))?;
         let along = self.axes.along_rows();
-        let sources = self.tabulate::<T>(&execution.monitor)?;
-        sources.fill::<T>(along, out.cells, execution)
+        self.tabulate::<T>(&mut memory, &execution.monitor)?.fill::<T>(along, out.cells, execution)
     }
 
-    fn tabulate<T: Tail>(self, monitor: &Monitor) -> Result<Sources> {
+    fn tabulate<'a, T: Tail>(
+        self,
+        mut memory: &'a mut [f64],
+        monitor: &Monitor,
+    ) -> Result<Sources<'a>> {
         let axes = &self.axes;
-        let column = |source| try_filled(0.0, axes.len(source));
-        let pair = |source| Ok::<_, crate::Error>([column(source)?, column(source)?]);
-        let (mut values, mut slopes, mut terms) = (pair(K | W)?, pair(K | W)?, pair(N | W)?);
-        let mut reciprocals = column(W)?;
+        let mut pair =
+            |source| [(); 2].map(|()| memory.split_off_mut(..axes.len(source)).unwrap_or_default());
+        let (mut values, mut slopes, mut terms) = (pair(K | W), pair(K | W), pair(N | W));
+        let mut reciprocals = try_filled(0.0, axes.len(W))?;
 
         // An offset is the sum of one along the axes of `max_pts` and one along the rest.
         let offsets = |source: Varying| {
@@ -150,7 +158,7 @@ impl Grid {
             ))
         };
         let (k, kw, n, nw) = (offsets(K)?, offsets(K | W)?, offsets(N)?, offsets(N | W)?);
-        let put = |[coarse, fine]: &mut [Vec<f64>; 2], at: usize, split: Split<f64>| {
+        let put = |[coarse, fine]: &mut [&mut [f64]; 2], at: usize, split: Split<f64>| {
             (coarse[at], fine[at]) = (split.coarse, split.fine);
         };
         let mut table = Deviations::default();
@@ -174,15 +182,25 @@ impl Grid {
         let strides = SOURCES.map(|source| axes.strides(source));
         let along =
             |(axis, &(len, _))| (len, strides.each_ref().map(|strides: &Vec<_>| strides[axis]));
+        let row_len = axes.0.last().map_or(1, |&(len, _)| len);
+        let ascends = |numbers: &[f64]| numbers.chunks(row_len).all(<[f64]>::is_sorted);
+        let is_sorted = row_len >= LEAST_TRIMMED
+            && match axes.along_rows() {
+                N => ascends(&self.totals),
+                K => ascends(&self.distances),
+                W => ascends(&self.widths),
+                _ => false,
+            };
         Ok(Sources {
+            is_sorted,
             axes: axes.0.iter().enumerate().rev().map(along).collect(),
             totals: self.totals,
             distances: self.distances,
             widths: self.widths,
             reciprocals,
-            values,
-            slopes,
-            terms,
+            values: values.map(|part| &*part),
+            slopes: slopes.map(|part| &*part),
+            terms: terms.map(|part| &*part),
         })
     }
 }
