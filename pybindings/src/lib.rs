@@ -11,6 +11,7 @@ mod dice;
 mod either;
 mod errors;
 mod execution;
+mod few;
 mod heaps;
 mod memory;
 mod new21;
@@ -52,8 +53,8 @@ mod _native {
     #[pymodule_export]
     use crate::new21::{
         new21_chance, new21_check_sweep, new21_exact_chance, new21_exact_moment, new21_moment,
-        new21_quantile, new21_sample, new21_scalar_chance, new21_scalar_moment,
-        new21_scalar_quantile, new21_sweep, new21_sweep_uses_tables,
+        new21_quantile, new21_quick_chance, new21_quick_moment, new21_quick_quantile, new21_sample,
+        new21_sweep, new21_sweep_uses_tables,
     };
     #[pymodule_export]
     use crate::pmf::PyPmf;

@@ -1,5 +1,6 @@
-//! New 21. The `scalar` calls answer plain integers at once, and give `None` for anything else.
+//! New 21. The `quick` calls answer a few plain numbers at once, and give `None` for anything else.
 
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyFloat;
@@ -9,63 +10,86 @@ use crate::arguments::{Argument, common_shape};
 use crate::choices::ByName;
 use crate::errors::{OrRaise, refusal};
 use crate::execution::detached;
+use crate::few::{self, Few};
 use crate::numbers::quick_integer;
 use crate::output::Destination;
 
 type Any<'py> = Bound<'py, PyAny>;
 
-#[inline]
-fn scalar_game(k: &Any, max_pts: &Any, start: i64) -> Option<New21> {
-    New21::with_start(quick_integer(k)?, quick_integer(max_pts)?, start).ok()
+/// `k`, `max_pts` and `start`, for a few cells.
+struct FewGames<'a>([Few<'a, i64>; 3]);
+
+impl<'a> FewGames<'a> {
+    #[inline]
+    fn new(k: &'a Any, max_pts: &'a Any, start: &'a Any) -> Option<Self> {
+        Some(Self([Few::integers(k)?, Few::integers(max_pts)?, Few::integers(start)?]))
+    }
+
+    /// The answer `of` each cell and its game. `shape` is that of any other argument.
+    #[inline]
+    fn answers<'py, T: numpy::Element + IntoPyObject<'py>>(
+        &self,
+        py: Python<'py>,
+        shape: &[usize],
+        of: impl Fn(usize, New21) -> Option<T>,
+    ) -> Option<Any<'py>> {
+        let [k, max_pts, start] = &self.0;
+        few::answers(py, &[shape, k.shape(), max_pts.shape(), start.shape()], |cell| {
+            of(cell, New21::with_start(k.at(cell), max_pts.at(cell), start.at(cell)).ok()?)
+        })
+    }
 }
 
 #[pyfunction]
 #[pyo3(signature = (stat, n, k, max_pts, start, /))]
-pub(crate) fn new21_scalar_chance(
-    stat: ByName<Chance>,
-    n: &Any,
-    k: &Any,
-    max_pts: &Any,
-    start: &Any,
-) -> Option<f64> {
-    scalar_chance(stat.0, n, k, max_pts, quick_integer(start)?)
-}
-
 #[inline]
-pub(crate) fn scalar_chance(
-    stat: Chance,
-    n: &Any,
-    k: &Any,
-    max_pts: &Any,
-    start: i64,
-) -> Option<f64> {
-    let n = quick_integer(n)?;
-    Some(scalar_game(k, max_pts, start)?.chance(stat, n))
+pub(crate) fn new21_quick_chance<'py>(
+    stat: ByName<Chance>,
+    n: &Any<'py>,
+    k: &Any<'py>,
+    max_pts: &Any<'py>,
+    start: &Any<'py>,
+) -> Option<Any<'py>> {
+    let (n, games) = (Few::integers(n)?, FewGames::new(k, max_pts, start)?);
+    games.answers(k.py(), n.shape(), |cell, game| Some(game.chance(stat.0, n.at(cell))))
 }
 
 #[pyfunction]
 #[pyo3(signature = (stat, k, max_pts, start, /))]
-pub(crate) fn new21_scalar_moment(
+pub(crate) fn new21_quick_moment<'py>(
     stat: ByName<Moment>,
-    k: &Any,
-    max_pts: &Any,
-    start: &Any,
-) -> Option<f64> {
-    Some(scalar_game(k, max_pts, quick_integer(start)?)?.moment(stat.0))
+    k: &Any<'py>,
+    max_pts: &Any<'py>,
+    start: &Any<'py>,
+) -> Option<Any<'py>> {
+    FewGames::new(k, max_pts, start)?.answers(k.py(), &[], |_, game| Some(game.moment(stat.0)))
 }
 
 #[pyfunction]
 #[pyo3(signature = (stat, q, k, max_pts, start, /))]
-pub(crate) fn new21_scalar_quantile(
+pub(crate) fn new21_quick_quantile<'py>(
     stat: ByName<Quantile>,
-    q: &Any,
-    k: &Any,
-    max_pts: &Any,
-    start: &Any,
-) -> Option<i128> {
-    let whole = || quick_integer(q).map(|q| q as f64);
-    let q = q.cast::<PyFloat>().ok().map(PyFloatMethods::value).or_else(whole)?;
-    scalar_game(k, max_pts, quick_integer(start)?)?.quantile(stat.0, q).ok()
+    q: &Any<'py>,
+    k: &Any<'py>,
+    max_pts: &Any<'py>,
+    start: &Any<'py>,
+) -> Option<Any<'py>> {
+    let q = Few::new(q, |q| {
+        let whole = || quick_integer(q).map(|q| q as f64);
+        q.cast::<PyFloat>().ok().map(PyFloatMethods::value).or_else(whole)
+    })?;
+    let (py, games) = (k.py(), FewGames::new(k, max_pts, start)?);
+    let total = |cell, game: New21| game.quantile(stat.0, q.at(cell)).ok();
+    games.answers(py, q.shape(), |cell, game| i64::try_from(total(cell, game)?).ok()).or_else(
+        || {
+            // One number may be too large for an array.
+            let ([Few::One(k), Few::One(max_pts), Few::One(start)], Few::One(_)) = (games.0, &q)
+            else {
+                return None;
+            };
+            total(0, New21::with_start(k, max_pts, start).ok()?)?.into_bound_py_any(py).ok()
+        },
+    )
 }
 
 /// `k`, `max_pts` and `start`.

@@ -1,26 +1,29 @@
 //! Answering the commonest call without a Python frame, which would take longer than the answer.
 
+use numpy::PyUntypedArray;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat, PyTuple};
+use pyo3::types::{PyDict, PyInt, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
 use twentyone_core::distribution::Chance;
 
 use crate::callback::call_with;
 use crate::choices::ByName;
-use crate::new21::scalar_chance;
+use crate::new21::{new21_chance, new21_quick_chance};
 
-/// Wraps `cdf`, `sf` or `pmf`, and passes on every call but one with three plain integers.
+/// Wraps `cdf`, `sf` or `pmf`, and passes on every call but one with three plain integers or arrays.
 #[pyclass(frozen, dict, weakref, module = "twentyone._native")]
 pub(crate) struct Shortcut {
     stat: Chance,
     function: Py<PyAny>,
+    /// The default `start`.
+    zero: Py<PyAny>,
 }
 
 #[pymethods]
 impl Shortcut {
     #[new]
-    fn new(stat: ByName<Chance>, function: Py<PyAny>) -> Self {
-        Self { stat: stat.0, function }
+    fn new(py: Python, stat: ByName<Chance>, function: Py<PyAny>) -> Self {
+        Self { stat: stat.0, function, zero: PyInt::new(py, 0).into_any().unbind() }
     }
 
     #[pyo3(signature = (*args, **kwargs))]
@@ -29,17 +32,22 @@ impl Shortcut {
         args: &Bound<'py, PyTuple>,
         kwargs: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        if kwargs.is_none()
-            && args.len() == 3
-            && let Some(chance) = scalar_chance(
-                self.stat,
-                &*args.get_borrowed_item(0)?,
-                &*args.get_borrowed_item(1)?,
-                &*args.get_borrowed_item(2)?,
-                0,
-            )
-        {
-            return Ok(PyFloat::new(args.py(), chance).into_any());
+        if kwargs.is_none() && args.len() == 3 {
+            let item = |at| args.get_borrowed_item(at);
+            let (stat, n, k, max_pts) = (ByName(self.stat), item(0)?, item(1)?, item(2)?);
+            let start = self.zero.bind(args.py());
+            if let Some(chance) = new21_quick_chance(stat, &n, &k, &max_pts, start) {
+                return Ok(chance);
+            }
+            // A subclass of array may be a container.
+            let is_plain = |value: &&Bound<PyAny>| {
+                value.is_exact_instance_of::<PyUntypedArray>()
+                    || value.is_exact_instance_of::<PyInt>()
+            };
+            if [&*n, &*k, &*max_pts].iter().all(is_plain) {
+                let game = PyTuple::new(args.py(), [&*k, &*max_pts, start])?;
+                return new21_chance(stat, &n, &game, None, None);
+            }
         }
         call_with(self.function.bind(args.py()), args, kwargs)
     }

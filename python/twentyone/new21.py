@@ -346,7 +346,7 @@ def _chance(
     stat: str, n: Any, k: Any, max_pts: Any, start: Any, exact: bool, out: Any, threads: int | None
 ) -> Any:
     if exact is False and out is None and threads is None:
-        chance = _native.new21_scalar_chance(stat, n, k, max_pts, start)
+        chance = _native.new21_quick_chance(stat, n, k, max_pts, start)
         if chance is not None:
             return chance
     arguments = {"n": n, "k": k, "max_pts": max_pts, "start": start}
@@ -357,7 +357,7 @@ def _chance(
 
 def _quantile(stat: str, q: Any, k: Any, max_pts: Any, start: Any, threads: int | None) -> Any:
     if threads is None:
-        total = _native.new21_scalar_quantile(stat, q, k, max_pts, start)
+        total = _native.new21_quick_quantile(stat, q, k, max_pts, start)
         if total is not None:
             return total
     arguments = {"q": q, "k": k, "max_pts": max_pts, "start": start}
@@ -366,7 +366,7 @@ def _quantile(stat: str, q: Any, k: Any, max_pts: Any, start: Any, threads: int 
 
 def _moment(stat: str, k: Any, max_pts: Any, start: Any, exact: bool, threads: int | None) -> Any:
     if exact is False and threads is None:
-        moment = _native.new21_scalar_moment(stat, k, max_pts, start)
+        moment = _native.new21_quick_moment(stat, k, max_pts, start)
         if moment is not None:
             return moment
     game = {"k": k, "max_pts": max_pts, "start": start}
