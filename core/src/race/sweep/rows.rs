@@ -147,7 +147,7 @@ impl InLanes<'_> {
             scratch.reciprocals =
                 (0..=FARTHEST + MOST_TERMS).map(|face| (face as f64).recip()).collect();
             for table in [&mut scratch.chances, &mut scratch.visits, &mut scratch.tails] {
-                table.resize((FARTHEST + 2) * MOST_LANES, 0.0);
+                table.resize((FARTHEST + 3) * MOST_LANES, 0.0);
             }
         }
         simd::dispatch(Groups(self, scratch, answers));
@@ -297,24 +297,15 @@ impl InLanes<'_> {
             .iter_mut()
             .zip(group)
             .for_each(|(distance, cell)| *distance = cell.distance.into());
-        let (zero, distance) = (L::splat(cpu, 0.0), L::load(cpu, &distances));
+        let distance = L::load(cpu, &distances);
         let stay = L::splat(cpu, 1.0) / L::load(cpu, &known.moving);
-        let mut draws = stay;
-        stay.store(visits);
-        for total in 1..farthest {
-            let faces = total.min(known.longest);
-            let earlier = visits[(total - faces) * L::LEN..total * L::LEN].chunks_exact(L::LEN);
-            // The latest total comes last, so that the sum need not wait for it.
-            let mut arriving = zero;
-            for (earlier, chance) in
-                earlier.zip(chances[L::LEN..(faces + 1) * L::LEN].rchunks_exact(L::LEN))
-            {
-                arriving = L::load(cpu, earlier).mul_add(L::load(cpu, chance), arriving);
-            }
-            let own = arriving * stay;
-            own.store(&mut visits[total * L::LEN..]);
-            draws = draws + L::splat(cpu, total as f64).if_below(distance, own, zero);
-        }
+        let draws = fill_visits(
+            cpu,
+            stay,
+            distance,
+            (chances, known.longest),
+            &mut visits[..farthest * L::LEN],
+        );
         let mut means = [0.0; MOST_LANES];
         draws.store(&mut means);
 
@@ -366,6 +357,45 @@ impl InLanes<'_> {
     }
 }
 
+/// Fills `visits`, and sums those before each lane's `distance`. No face above `longest` has a chance.
+///
+/// Loads are what this waits for, so two totals share theirs.
+#[inline(always)]
+fn fill_visits<L: Lanes>(
+    cpu: L::Cpu,
+    stay: L,
+    distance: L,
+    (chances, longest): (&[f64], usize),
+    visits: &mut [f64],
+) -> L {
+    let (zero, farthest) = (L::splat(cpu, 0.0), visits.len() / L::LEN);
+    let mut draws = stay;
+    stay.store(visits);
+    for total in (1..farthest).step_by(2) {
+        let faces = total.min(longest);
+        let earlier = visits[(total - faces) * L::LEN..total * L::LEN].chunks_exact(L::LEN);
+        // The latest total comes last, so that the sums need not wait for it.
+        let (mut arriving, mut arriving_next) = (zero, zero);
+        let mut longer =
+            if faces < longest { L::load(cpu, &chances[(faces + 1) * L::LEN..]) } else { zero };
+        for (earlier, own) in
+            earlier.zip(chances[L::LEN..(faces + 1) * L::LEN].rchunks_exact(L::LEN))
+        {
+            let earlier = L::load(cpu, earlier);
+            arriving_next = earlier.mul_add(longer, arriving_next);
+            longer = L::load(cpu, own);
+            arriving = earlier.mul_add(longer, arriving);
+        }
+        let own = arriving * stay;
+        let next = own.mul_add(longer, arriving_next) * stay;
+        for (total, own) in (total..farthest).zip([own, next]) {
+            own.store(&mut visits[total * L::LEN..]);
+            draws = draws + L::splat(cpu, total as f64).if_below(distance, own, zero);
+        }
+    }
+    draws
+}
+
 fn at_most_one(chance: f64) -> f64 {
     if chance > 1.0 { 1.0 } else { chance }
 }
@@ -383,7 +413,7 @@ impl WithSimd for Groups<'_> {
             chunk.group::<Pair<Pair<Vector<S>>>>(
                 cpu,
                 group,
-                [chances, visits, tails],
+                [&mut *chances, visits, tails].map(|table| simd::from_a_line(table)),
                 reciprocals,
                 answers,
             );
