@@ -29,9 +29,14 @@ impl<T: Mass> Pmf<T> {
         let mut chances = Vec::new();
         for (at, &value) in self.values.iter().enumerate().rev() {
             let face = self.cell_of(value, 1);
-            let toss = Toss { heads: &weights[at], tails: &below[at], both: &below[at + 1] };
-            for j in (0..kept).rev().filter(|&j| j == 0 || face < top) {
-                let whole = toss.chances::<T>(copies - j as u64, kept - j, &mut chances);
+            let mut toss =
+                Toss::new(&weights[at], &below[at], &below[at + 1], copies - kept as u64);
+            for j in (0..kept).rev() {
+                toss.add_one();
+                if j > 0 && face == top {
+                    continue;
+                }
+                let whole = toss.chances::<T>(kept - j, &mut chances);
                 let (first, (earlier, later)) = (j * (face + 1), rows.split_at_mut(j + 1));
                 let row = &mut earlier[j][first..];
                 if T::EXACT {
@@ -53,14 +58,29 @@ struct Toss<'a, P> {
     heads: &'a P,
     tails: &'a P,
     both: &'a P,
+    tosses: u64,
+    /// The weight of all outcomes, and that of tails alone.
+    all: P,
+    no_heads: P,
 }
 
-impl<P: Mass> Toss<'_, P> {
+impl<'a, P: Mass> Toss<'a, P> {
+    fn new(heads: &'a P, tails: &'a P, both: &'a P, tosses: u64) -> Self {
+        let [all, no_heads] = [both, tails].map(|weight| pow(weight.clone(), tosses as usize));
+        Self { heads, tails, both, tosses, all, no_heads }
+    }
+
+    fn add_one(&mut self) {
+        self.tosses += 1;
+        self.all *= self.both;
+        self.no_heads *= self.tails;
+    }
+
     /// Lists the weight of each number of heads below `enough`, and then of all the rest. It gives
     /// their total.
-    fn chances<T: Mass<Precise = P>>(&self, tosses: u64, enough: usize, chances: &mut Vec<T>) -> T {
-        let all = pow(self.both.clone(), tosses as usize);
-        let mut terms = (0..=tosses).scan(pow(self.tails.clone(), tosses as usize), |term, m| {
+    fn chances<T: Mass<Precise = P>>(&self, enough: usize, chances: &mut Vec<T>) -> T {
+        let (tosses, all) = (self.tosses, &self.all);
+        let mut terms = (0..=tosses).scan(self.no_heads.clone(), |term, m| {
             let own = term.clone();
             if !own.is_zero() {
                 let (up, down) = (P::of((tosses - m).into()), P::of(i128::from(m) + 1));
@@ -71,11 +91,11 @@ impl<P: Mass> Toss<'_, P> {
         let mut rest = all.clone();
         chances.clear();
         for term in terms.by_ref().take(enough) {
-            chances.push(T::narrowed(&term, &all));
+            chances.push(T::narrowed(&term, all));
             rest -= term;
         }
         // A small tail has lost its digits to the subtraction, but its own terms fall quickly.
-        if !P::EXACT && rest.share_of(&all) < 1e-10 {
+        if !P::EXACT && rest.share_of(all) < 1e-10 {
             rest = P::zero();
             for term in terms {
                 rest += &term;
@@ -84,7 +104,7 @@ impl<P: Mass> Toss<'_, P> {
                 }
             }
         }
-        chances.push(T::narrowed(&rest, &all));
-        if T::EXACT { T::narrowed(&all, &all) } else { One::one() }
+        chances.push(T::narrowed(&rest, all));
+        if T::EXACT { T::narrowed(all, all) } else { One::one() }
     }
 }

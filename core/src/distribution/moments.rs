@@ -3,7 +3,7 @@
 //! They are kept about the integer nearest the mean, where the square of the first moment is at most
 //! half the second. So a variance of 1e-200 survives beside a mean of a million.
 
-use super::mass::{Mass, sum};
+use super::mass::{Accumulator, Mass};
 use super::ratio::Ratio;
 
 /// Some mass, and its sums of (X − `centre`) and of (X − `centre`)².
@@ -26,22 +26,21 @@ impl<T: Mass> Moments<T> {
         Self { mass, centre, first, second }
     }
 
-    /// Those of a table with at least one value.
-    pub(super) fn of_table(values: &[i64], masses: &[T], mass: &T) -> Self {
-        let moment = |centre: i128, square: bool| {
-            sum(values.iter().zip(masses).map(|(&value, mass)| {
+    /// Those of a table, whose `median` is within a standard deviation of the mean.
+    pub(super) fn of_table(values: &[i64], masses: &[T], mass: &T, median: i64) -> Self {
+        let about = |centre: i128| {
+            let [mut first, mut second] = [(); 2].map(|()| Accumulator::new());
+            for (&value, mass) in values.iter().zip(masses) {
                 let offset = T::of(i128::from(value) - centre);
-                if square { offset.clone() * offset * mass } else { offset * mass }
-            }))
+                first.add(offset.clone() * mass);
+                second.add(offset.clone() * offset * mass);
+            }
+            Self::about(centre, mass.clone(), first.sum, second.sum)
         };
-        let nearest = |centre| centre + moment(centre, false).share_of(mass).round() as i128;
-        // Twice, since a float cannot name an integer that is 10^18 away.
-        let centre = if T::EXACT { 0 } else { nearest(nearest(values[0].into())) };
-        Self {
-            mass: mass.clone(),
-            centre,
-            first: moment(centre, false),
-            second: moment(centre, true),
+        let rough = about(median.into());
+        match if T::EXACT { 0 } else { rough.first.share_of(mass).round() as i128 } {
+            0 => rough,
+            shift => about(rough.centre + shift),
         }
     }
 

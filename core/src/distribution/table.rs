@@ -22,11 +22,14 @@ impl<T: Mass> Table<T> {
     pub(crate) fn new(entries: Vec<(i64, T)>) -> Self {
         let (values, masses): (Vec<_>, Vec<T>) = merged(entries).into_iter().unzip();
         debug_assert!(!values.is_empty());
-        let before: Vec<T> =
-            [T::zero()].into_iter().chain(running_sums(masses.iter().cloned())).collect();
-        let mut from: Vec<T> =
-            [T::zero()].into_iter().chain(running_sums(masses.iter().rev().cloned())).collect();
-        from.reverse();
+        let len = masses.len();
+        let (mut before, mut from) = (vec![T::zero(); len + 1], vec![T::zero(); len + 1]);
+        // In one loop, so that each sum goes on while the other waits.
+        let sums =
+            running_sums(masses.iter().cloned()).zip(running_sums(masses.iter().rev().cloned()));
+        for (at, (rising, falling)) in sums.enumerate() {
+            (before[at + 1], from[len - 1 - at]) = (rising, falling);
+        }
         Self { values, masses, before, from }
     }
 
@@ -93,6 +96,7 @@ impl<T: Mass> Table<T> {
     }
 
     pub(super) fn moments(&self) -> Moments<T> {
-        Moments::of_table(&self.values, &self.masses, self.whole())
+        let median = self.value_at(&(self.whole().clone() / T::of(2)));
+        Moments::of_table(&self.values, &self.masses, self.whole(), median)
     }
 }
