@@ -44,18 +44,28 @@ def test_python_blocks(page, tmp_path, monkeypatch):
                     names[name]()
 
 
-@pytest.mark.parametrize("name", twentyone.new21.__all__)
-def test_help_on_new21_is_enough_to_call_it(name):
-    function = getattr(twentyone.new21, name)
-    lines = inspect.getdoc(function).splitlines()
-    wanted = [
-        "Parameters",
-        *inspect.signature(function).parameters,
-        "Returns",
-        "Raises",
-        "Examples",
-    ]
-    assert [line for line in lines if line in wanted] == wanted
+def public_callables(module):
+    for name in module.__all__:
+        member = getattr(module, name)
+        if inspect.ismodule(member):
+            yield from public_callables(member)
+        elif member is not twentyone.LimitError:
+            yield member
+            methods = vars(member).items() if inspect.isclass(member) else ()
+            yield from (own for name, own in methods if name[0] != "_" and inspect.isfunction(own))
+
+
+@pytest.mark.parametrize(
+    "function", dict.fromkeys(public_callables(twentyone)), ids=lambda own: own.__qualname__
+)
+def test_help_is_enough_to_call_it(function):
+    _, *parts = re.split(r"(?m)^(\w+)\n-+\n", inspect.getdoc(function))
+    sections = dict(zip(parts[::2], parts[1::2], strict=True))
+    names = [name for name in inspect.signature(function).parameters if name != "self"]
+    wanted = ["Parameters"] * bool(names) + ["Returns"] * (not inspect.isclass(function))
+    assert list(sections) == [*wanted, "Raises", "Examples"]
+    headings = re.findall(r"(?m)^\S.*", sections.get("Parameters", ""))
+    assert re.findall(r"\w+", " ".join(headings)) == names
 
 
 def rehomed_methods():

@@ -79,7 +79,12 @@ class Heaps(Value):
         return self._rule
 
     def winner(self) -> int:
-        """Return 1 or 2: who wins under best play, with player 1 to move.
+        """Return who wins under best play by both players.
+
+        Returns
+        -------
+        int
+            1 for the player to move, and 2 for the other.
 
         Raises
         ------
@@ -94,9 +99,17 @@ class Heaps(Value):
         return self._core.winner()
 
     def winning_moves(self) -> tuple[tuple[int, int], ...]:
-        """Return each (index of a heap, amount) after which the other player loses, ascending.
+        """Return the moves after which the other player loses.
 
-        The first heap has the index 0. The errors are those of `winner`.
+        Returns
+        -------
+        tuple of (int, int)
+            Each is the index of a heap, from 0, and the amount to take. They ascend.
+
+        Raises
+        ------
+        LimitError
+            If the heaps are too large for moves that show no period.
 
         Examples
         --------
@@ -107,6 +120,16 @@ class Heaps(Value):
 
     def explain(self) -> str:
         """Return the strategy in a few plain sentences.
+
+        Returns
+        -------
+        str
+            The rules, who wins, and how.
+
+        Raises
+        ------
+        LimitError
+            If the heaps are too large for moves that show no period.
 
         Examples
         --------
@@ -126,12 +149,32 @@ class Heaps(Value):
         level: _t.Level = "perfect",
         seed: _t.Seed | None = None,
     ) -> int | None:
-        """Play through `input` and `print`. Return the winning seat, or None if someone quits.
+        """Play through `input` and `print`.
 
         Parameters
         ----------
-        humans, first, binary, level, seed
-            As for `CountingGame.play`.
+        humans
+            How many of the players are people. Computers take the other seats.
+        first
+            Whether the people move first. By default they are asked.
+        binary
+            Show and read all numbers in base 2.
+        level
+            "perfect", "casual" (half its moves are random) or "random".
+        seed
+            Makes the computer's random moves repeatable.
+
+        Returns
+        -------
+        int or None
+            The winning seat, from 1; None if someone quits.
+
+        Raises
+        ------
+        ValueError
+            If an option has a wrong value.
+        LimitError
+            If the game is too large for the computer to play.
 
         Examples
         --------

@@ -6,7 +6,23 @@ from typing import Literal, NamedTuple
 
 
 class Turn(NamedTuple):
-    """One entry of a match's history."""
+    """One entry of a match's history.
+
+    Parameters
+    ----------
+    seat, move, total, lost
+        Its fields, by which it is also a tuple.
+
+    Raises
+    ------
+    TypeError
+        If a field is left out.
+
+    Examples
+    --------
+    >>> Turn(seat=1, move=3, total=3, lost=None).total
+    3
+    """
 
     seat: int
     """Whose turn it was, from 1."""

@@ -19,10 +19,31 @@ __all__ = ["play", "successors", "winner"]
 def winner(
     n: _t.Values, *, moves: _t.Moves = (1,), rule: _t.Rule = "reach", threads: int | None = None
 ) -> Any:
-    """Return 1 or 2: who wins from `n`, a whole number from 0 of any size. Arrays give int8.
+    """Return who wins from `n` under best play.
 
-    A turn clears as many set bits as one of `moves` says. `moves` and `rule` are those of a
-    `CountingGame` whose target is the number of set bits.
+    It is the `CountingGame` whose target is the number of set bits.
+
+    Parameters
+    ----------
+    n
+        A whole number from 0 of any size; or an array or a container of them.
+    moves
+        How many set bits a turn may clear, in any form that a `CountingGame` takes.
+    rule
+        With "reach", who cannot move loses. With "misere", who moves last loses, and with "avoid",
+        who clears the last bit or cannot move.
+    threads
+        The most threads to use; by default, every core. It never changes a result.
+
+    Returns
+    -------
+    int or array
+        1 for the player who moves first, and 2 for the other. Arrays give int8.
+
+    Raises
+    ------
+    ValueError
+        If an argument has a wrong value.
 
     Examples
     --------
@@ -37,6 +58,21 @@ def winner(
 
 def successors(n: _t.Scalar) -> tuple[int, ...]:
     """Return the numbers that clearing one bit of `n` leaves, ascending.
+
+    Parameters
+    ----------
+    n
+        A whole number from 0.
+
+    Returns
+    -------
+    tuple of int
+        One for each set bit.
+
+    Raises
+    ------
+    ValueError
+        If `n` is negative or not whole; `LimitError` if the answer would be too large.
 
     Examples
     --------
@@ -58,10 +94,43 @@ def play(
     level: _t.Level = "perfect",
     seed: _t.Seed | None = None,
 ) -> int | None:
-    """Play from `n` through `input` and `print`, with the options of `CountingGame.play`.
+    """Play from `n` through `input` and `print`. A turn is typed as the value of the bit to clear.
 
-    A turn is typed as the value of the bit to clear. Return the winning seat, or None if someone
-    quits.
+    Parameters
+    ----------
+    n
+        The number to begin with, from 0.
+    moves
+        How many set bits a turn may clear, in any form that a `CountingGame` takes.
+    rule
+        With "reach", who cannot move loses. With "misere", who moves last loses, and with "avoid",
+        who clears the last bit or cannot move.
+    players
+        How many play.
+    humans
+        How many of the players are people. Computers take the other seats.
+    first
+        Whether the people move first. By default they are asked.
+    binary
+        Show and read all numbers in base 2.
+    level
+        "perfect", "casual" (half its moves are random) or "random".
+    seed
+        Makes the computer's random moves repeatable.
+
+    Returns
+    -------
+    int or None
+        The winning seat, from 1; None if someone quits.
+
+    Raises
+    ------
+    ValueError
+        If an argument has a wrong value.
+
+    Examples
+    --------
+    >>> play(0b1011, binary=True)  # doctest: +SKIP
     """
     from twentyone._play import BitBoard, Screen, run
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
-from twentyone import _allowed, _native, _options, _words
+from twentyone import _allowed, _docstrings, _native, _options, _words
 from twentyone import _typing as _t
 from twentyone._containers import apply as _apply
 from twentyone._dice import Deck as _Deck
@@ -29,13 +29,22 @@ __all__ = ["CountingGame", "Heaps", "Match", "Turn", "winner"]
 Turn.__module__ = Heaps.__module__ = __name__
 
 
+@_docstrings.completing(
+    ValueError="If the game cannot have this position, or this question does not apply to it.",
+    LimitError="If the game is too large to solve.",
+)
 class CountingGame(_Value):
     """A game in which the players take turns adding one of `moves` to a total.
 
-    Its questions are about a position, with player 1 to move. They take `total`, the total that has
-    been said (0 by default); `used`, the cards of a `Deck` that have been played, whose sum is then
-    the total; and `last`, the last move, which matters with `allowed`. They raise `ValueError` for
-    a position that the game cannot have, and `LimitError` if the game is too large to solve.
+    Its questions are about a position, with player 1 to move. Their arguments are:
+
+    - `total`: the total that has been said; by default 0, or the sum of `used`. For `winner` and
+      `grundy` it may be an array or a container.
+    - `used`: the cards of a `Deck` that have been played.
+    - `last`: the last move, which matters with `allowed`.
+    - `seats`: a seat, or a collection of seats that play as a team. They are numbered from 1.
+    - `exact`: give `fractions.Fraction`.
+    - `threads`: the most threads to use; by default, every core. It never changes a result.
 
     Parameters
     ----------
@@ -159,7 +168,18 @@ class CountingGame(_Value):
         last: int | None = None,
         threads: int | None = None,
     ) -> Any:
-        """Return 1 or 2: who wins under best play. `total` may be an array or a container."""
+        """Return who wins under best play by both players.
+
+        Returns
+        -------
+        int or array
+            1 for the player to move, and 2 for the other.
+
+        Examples
+        --------
+        >>> CountingGame().winner([0, 1, 4])
+        array([2, 1, 2], dtype=int8)
+        """
         return self._for_each("winner", np.int8, _place(total, used, last), threads)
 
     @overload
@@ -200,6 +220,16 @@ class CountingGame(_Value):
         """Return the Sprague–Grundy value, which is 0 where the player to move loses.
 
         Under "avoid" the target itself has the value 1. "misere" games have none.
+
+        Returns
+        -------
+        int or array
+            The size of the Nim heap that the position is worth.
+
+        Examples
+        --------
+        >>> CountingGame(rule="reach").grundy([18, 19, 20, 21])
+        array([3, 2, 1, 0])
         """
         return self._for_each("grundy", np.int64, _place(total, used, last), threads)
 
@@ -214,13 +244,35 @@ class CountingGame(_Value):
     def legal_moves(
         self, total: _t.Scalar | None = None, *, used: _t.Used = (), last: int | None = None
     ) -> tuple[int, ...]:
-        """Return the moves that may be made, ascending."""
+        """Return the moves that may be made, ascending.
+
+        Returns
+        -------
+        tuple of int
+            Empty where the player cannot move.
+
+        Examples
+        --------
+        >>> CountingGame().legal_moves(19)
+        (1, 2)
+        """
         return self._core.legal_moves(_place(total, used, last))
 
     def winning_moves(
         self, total: _t.Scalar | None = None, *, used: _t.Used = (), last: int | None = None
     ) -> tuple[int, ...]:
-        """Return the moves after which the other player loses, ascending."""
+        """Return the moves after which the other player loses, ascending.
+
+        Returns
+        -------
+        tuple of int
+            Empty where every move loses.
+
+        Examples
+        --------
+        >>> CountingGame().winning_moves(5), CountingGame().winning_moves(4)
+        ((3,), ())
+        """
         return self._core.winning_moves(_place(total, used, last))
 
     def best_move(
@@ -228,23 +280,63 @@ class CountingGame(_Value):
     ) -> int | None:
         """Return the largest winning move, or else the one that holds out longest.
 
-        It is None when no move is legal.
+        Returns
+        -------
+        int or None
+            None when no move is legal.
+
+        Examples
+        --------
+        >>> CountingGame().best_move(17)
+        3
         """
         return self._core.best_move(_place(total, used, last))
 
     def safe_totals(self, first: int = 1, last: int | None = None) -> tuple[int, ...]:
-        """Return the totals from 1 up that win for who says them, within `first` to `last`.
+        """Return the totals that win for whoever says them.
 
-        With a `Deck` or `allowed` no total is safe by itself, and this is a `ValueError`.
+        Parameters
+        ----------
+        first, last
+            The least and the greatest total to list; by default, 1 and the target.
+
+        Returns
+        -------
+        tuple of int
+            In ascending order.
+
+        Raises
+        ------
+        ValueError
+            With a `Deck` or `allowed`, where no total is safe by itself, or over two players.
+        LimitError
+            If the game is too large to solve, or the totals too many to list.
+
+        Examples
+        --------
+        >>> CountingGame(100).safe_totals(first=80)
+        (83, 87, 91, 95, 99)
         """
         last = self.target if last is None else _native.whole_number("last", last, 0)
         return self._core.safe_totals(_native.whole_number("first", first, 0), last)
 
     def period(self) -> tuple[int, int]:
-        """Return the least (preperiod, length) of the winners, proven.
+        """Return the least period of the winners, proven.
 
-        Both count heap sizes: the distance left to the target, less one under "avoid". With
-        `allowed` they are those of a free move. A game with a `Deck` has no period.
+        It counts heap sizes: the distance left to the target, less one under "avoid". With
+        `allowed`, the winners are those of a free move.
+
+        Returns
+        -------
+        preperiod, length
+            From heaps of `preperiod` on, they repeat every `length`.
+
+        Raises
+        ------
+        ValueError
+            If the moves are a `Deck` or a named set, or there are over two players.
+        LimitError
+            If no period turns up within the limit of the search.
 
         Examples
         --------
@@ -254,11 +346,45 @@ class CountingGame(_Value):
         return self._core.period()
 
     def grundy_period(self) -> tuple[int, int]:
-        """Return the least (preperiod, length) of the Grundy values by heap size, proven."""
+        """Return the least period of the Grundy values by heap size, proven.
+
+        Returns
+        -------
+        preperiod, length
+            From heaps of `preperiod` on, they repeat every `length`.
+
+        Raises
+        ------
+        ValueError
+            As for `period`; and under "misere" or "exceed", or with `allowed`.
+        LimitError
+            If no period turns up within the limit of the search.
+
+        Examples
+        --------
+        >>> CountingGame(moves=(1, 3, 4), rule="reach").grundy_period()
+        (0, 7)
+        """
         return self._core.grundy_period()
 
     def explain(self) -> str:
-        """Return the strategy in a few plain sentences."""
+        """Return the strategy in a few plain sentences.
+
+        Returns
+        -------
+        str
+            The rules, who wins, and how.
+
+        Raises
+        ------
+        LimitError
+            If the game is too large to solve.
+
+        Examples
+        --------
+        >>> "Go second. Say multiples of 4" in CountingGame().explain()
+        True
+        """
         from twentyone._explain import explain
 
         return explain(self._core, _words.rules(self._core, self._allowed))
@@ -273,7 +399,10 @@ class CountingGame(_Value):
     ) -> bool:
         """Return whether this seat, or team of seats, can force the round's loss on someone else.
 
-        Seats are numbered from 1, and seat 1 is to move.
+        Returns
+        -------
+        bool
+            True even if all the other seats play together against them.
 
         Examples
         --------
@@ -320,11 +449,40 @@ class CountingGame(_Value):
         last: int | None = None,
         exact: bool = False,
     ) -> tuple[Any, ...]:
-        """Return each seat's chance of losing the round when all pick legal moves at random."""
+        """Return each seat's chance of losing the round when all pick legal moves at random.
+
+        Returns
+        -------
+        tuple of float or Fraction
+            One for each seat, from the one to move.
+
+        Examples
+        --------
+        >>> CountingGame(4, players=3).losing_chances(exact=True)
+        (Fraction(1, 18), Fraction(11, 18), Fraction(1, 3))
+        """
         return self._core.losing_chances(_place(total, used, last), _options.flag("exact", exact))
 
     def start(self) -> Match:
-        """Return a new match, with seat 1 to move."""
+        """Return a new match, with seat 1 to move.
+
+        Returns
+        -------
+        Match
+            A referee, which takes the moves one by one.
+
+        Raises
+        ------
+        ValueError
+            Only later, from `Match.add`, for an illegal move.
+
+        Examples
+        --------
+        >>> match = CountingGame().start()
+        >>> match.add(2)
+        >>> match.total, match.turn
+        (2, 2)
+        """
         return Match(self)
 
     def play(
@@ -340,7 +498,7 @@ class CountingGame(_Value):
         used: _t.Used = (),
         last: int | None = None,
     ) -> int | None:
-        """Play through `input` and `print`. Return the winning seat, or None if someone quits.
+        """Play through `input` and `print`.
 
         Parameters
         ----------
@@ -358,6 +516,22 @@ class CountingGame(_Value):
             Makes the computer's random moves repeatable.
         total, used, last
             The position to start from.
+
+        Returns
+        -------
+        int or None
+            The winning seat, from 1; None if someone quits.
+
+        Raises
+        ------
+        ValueError
+            If an option has a wrong value.
+        LimitError
+            If the game is too large for the computer to play.
+
+        Examples
+        --------
+        >>> CountingGame().play(level="casual")  # doctest: +SKIP
         """
         from twentyone._play import CallingBoard, CountingBoard, Screen, run
 
@@ -417,6 +591,16 @@ class Match:
     A loser leaves, the count restarts at 0 with the next seat, and the last player left wins.
     Under "reach" and "exceed" the last move wins the match at once.
 
+    Parameters
+    ----------
+    game
+        The `CountingGame` whose rules apply.
+
+    Raises
+    ------
+    TypeError
+        If `game` is anything else.
+
     Examples
     --------
     >>> match = CountingGame().start()
@@ -465,11 +649,59 @@ class Match:
         return self._core.winner
 
     def add(self, move: _t.Scalar) -> None:
-        """Add `move` to the total. An illegal one is a `ValueError`, and changes nothing."""
+        """Add `move` to the total.
+
+        Parameters
+        ----------
+        move
+            What the seat to move adds.
+
+        Returns
+        -------
+        None
+            The match itself changes.
+
+        Raises
+        ------
+        ValueError
+            If the move is illegal or the match is over. Nothing changes then.
+
+        Examples
+        --------
+        >>> match = CountingGame().start()
+        >>> match.add(3)
+        >>> match.history
+        (Turn(seat=1, move=3, total=3, lost=None),)
+        """
         self._core.add(move)
 
     def call(self, numbers: Iterable[_t.Scalar]) -> None:
-        """Say `numbers` aloud. A call that skips, repeats or runs too far loses the round."""
+        """Say `numbers` aloud. A call that skips, repeats or runs too far loses the round.
+
+        Parameters
+        ----------
+        numbers
+            What the seat to move says, counting on from the total.
+
+        Returns
+        -------
+        None
+            The match itself changes.
+
+        Raises
+        ------
+        TypeError
+            If `numbers` is not a collection of numbers.
+        ValueError
+            If the match is over.
+
+        Examples
+        --------
+        >>> match = CountingGame().start()
+        >>> match.call([1, 2])
+        >>> match.total
+        2
+        """
         if not _options.is_collection(numbers):
             raise TypeError(f"numbers must be a collection, such as [5, 6, 7], but got {numbers!r}")
         whole = partial(_native.whole_number, "numbers", least=-(2**63))
@@ -508,7 +740,28 @@ def winner(
     rule: _t.CountingRule = "avoid",
     threads: int | None = None,
 ) -> Any:
-    """Return 1 or 2: who wins when a move adds 1 to `max_move`. The arguments broadcast.
+    """Return who wins the counting game in which a move adds 1 to `max_move`.
+
+    Parameters
+    ----------
+    target
+        The total that ends the game, from 0; or an array or a container of them.
+    max_move
+        The largest move, from 1. It broadcasts against `target`.
+    rule
+        "avoid", "reach", "misere" or "exceed", as for a `CountingGame`.
+    threads
+        The most threads to use; by default, every core. It never changes a result.
+
+    Returns
+    -------
+    int or array
+        1 for the player who moves first, and 2 for the other. Arrays give int8.
+
+    Raises
+    ------
+    ValueError
+        If an argument has a wrong value.
 
     Examples
     --------

@@ -60,15 +60,15 @@ __all__ = [
 
 _described = _docstrings.describing(
     __doc__,
-    raises="ValueError\n    If an argument has a wrong value; `LimitError` if it is past a limit.\n"
-    "TypeError\n    If an argument is of a wrong kind.",
+    ValueError="If an argument has a wrong value; `LimitError` if it is past a limit.",
+    TypeError="If an argument is of a wrong kind.",
 )
 _ALIKE = "    One number if all arguments are, and otherwise an array or their kind of container."
 _NUMBER, _TOTAL = f"float, Fraction or array\n{_ALIKE}", f"int or array\n{_ALIKE}"
 
 
 def _with_shortcut(function: Callable[..., Any]) -> _t.ChanceFunction:
-    """Have three plain integers answered without a Python frame, which would double their time."""
+    """Have plain integers and arrays answered without a Python frame, which takes as long."""
     shortcut = _native.Shortcut(function.__name__, function)
     return cast("_t.ChanceFunction", update_wrapper(shortcut, function))
 

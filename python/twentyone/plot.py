@@ -24,7 +24,39 @@ _STRIP, _LONGEST_STRIP = 60, 1000
 def final_total(
     n: _t.Scalar, k: _t.Scalar, max_pts: _t.Scalar, *, start: _t.Scalar = 0, ax: Axes | None = None
 ) -> Axes:
-    """Draw the distribution of New 21's final total, with the part up to `n` shaded."""
+    """Draw the distribution of New 21's final total, with the part up to `n` shaded.
+
+    Parameters
+    ----------
+    n
+        The total to compare the last one with.
+    k
+        The goal. Drawing goes on while the total is below it.
+    max_pts
+        The largest draw.
+    start
+        The total before the first draw.
+    ax
+        The matplotlib axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those that it drew on.
+
+    Raises
+    ------
+    ValueError
+        If an argument has a wrong value.
+    TypeError
+        If an argument is not a single number.
+    ImportError
+        If matplotlib is not installed.
+
+    Examples
+    --------
+    >>> ax = final_total(21, 17, 10)
+    """
     game = _SweepAxes(n, k, max_pts, start)
     for name in game.lengths:
         raise TypeError(f"{name} must be a single number here; heatmap draws a sweep")
@@ -56,6 +88,37 @@ def heatmap(
     """Draw `new21.sweep` of the same arguments, of which exactly two are arrays.
 
     The first of them runs across and the second up, each cell at its true coordinates.
+
+    Parameters
+    ----------
+    n
+        The total to compare the last one with.
+    k
+        The goal. Drawing goes on while the total is below it.
+    max_pts
+        The largest draw.
+    stat
+        "cdf", "sf" or "pmf".
+    start
+        The total before the first draw.
+    ax
+        The matplotlib axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those that it drew on.
+
+    Raises
+    ------
+    ValueError
+        If an argument has a wrong value, or not exactly two are arrays.
+    ImportError
+        If matplotlib is not installed.
+
+    Examples
+    --------
+    >>> ax = heatmap(21, range(1, 22), range(1, 14))
     """
     sweep = _SweepAxes(n, k, max_pts, start)
     if len(sweep.lengths) != 2:
@@ -106,9 +169,34 @@ def safe_totals(
     last: int | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the totals from `first` to `last` as a strip, marking those that win for who says them.
+    """Draw some totals as a strip, marking those that win for whoever says them.
 
-    By default these are the last 60 totals up to the target.
+    Parameters
+    ----------
+    game
+        A `CountingGame` for two players, without a `Deck` or `allowed`.
+    first, last
+        The ends of the strip. By default it has the last 60 totals up to the target.
+    ax
+        The matplotlib axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those that it drew on.
+
+    Raises
+    ------
+    ValueError
+        If the game has no safe totals, or `first` is above `last`; `LimitError` for a strip of over
+        1,000.
+    ImportError
+        If matplotlib is not installed.
+
+    Examples
+    --------
+    >>> from twentyone import CountingGame
+    >>> ax = safe_totals(CountingGame())
     """
     if not isinstance(game, _CountingGame):
         raise TypeError(f"game must be a CountingGame, but got {game!r}")

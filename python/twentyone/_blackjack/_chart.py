@@ -101,6 +101,11 @@ class Chart(Value, Mapping[Cell, str]):
         changes
             A mapping from (hand, up-card) to a code.
 
+        Returns
+        -------
+        Chart
+            A new one. This one stays as it is.
+
         Raises
         ------
         ValueError
@@ -114,7 +119,17 @@ class Chart(Value, Mapping[Cell, str]):
         return self._read("changes", self._cells | _cells("changes", changes))
 
     def to_pandas(self) -> Any:
-        """Return a DataFrame of the codes, with a row for each hand and a column for each up-card.
+        """Return the codes as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            It has a row for each hand and a column for each up-card.
+
+        Raises
+        ------
+        ImportError
+            If pandas is not installed.
 
         Examples
         --------
@@ -126,12 +141,22 @@ class Chart(Value, Mapping[Cell, str]):
         return pd.DataFrame(list(self._rows().values()), pd.Index(_ROWS, name="hand"), ups)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the card, and return the axes.
+        """Draw the chart as a strategy card.
 
         Parameters
         ----------
         ax
             The matplotlib axes to draw on; by default, those of a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            Those that it drew on.
+
+        Raises
+        ------
+        ImportError
+            If matplotlib is not installed.
 
         Examples
         --------

@@ -40,6 +40,16 @@ def dealer(
     exact
         Give `fractions.Fraction`.
 
+    Returns
+    -------
+    DealerHand
+        The chance of each outcome.
+
+    Raises
+    ------
+    ValueError
+        If a card or an option is wrong, or the shoe lacks the cards.
+
     Examples
     --------
     >>> dealer("A", decks=1, exact=True).natural
@@ -71,9 +81,34 @@ def dealer_table(
     removed: Iterable[int | str] = (),
     exact: bool = False,
 ) -> Any:
-    """Return the outcomes of `dealer` as a pandas DataFrame, with a row for each up-card.
+    """Return the outcomes of `dealer` for every up-card.
 
     An up-card that `dealer` refuses has no row, as when `removed` holds every ace.
+
+    Parameters
+    ----------
+    decks
+        The decks of the shoe, or None for an endless one.
+    hit_soft_17
+        Whether the dealer draws on a 17 that counts an ace as 11.
+    peek
+        Condition on no natural.
+    removed
+        Cards that are out of the shoe, or a mapping from card to count.
+    exact
+        Give `fractions.Fraction`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        It has a row for each up-card, and a column for each outcome.
+
+    Raises
+    ------
+    ValueError
+        If a card or an option is wrong, or no up-card is possible.
+    ImportError
+        If pandas is not installed.
 
     Examples
     --------
@@ -108,7 +143,19 @@ def hands(ups: Iterable[Any], *, removed: Any, **rules: Any) -> dict[Any, Dealer
 
 
 class DealerHand(Value):
-    """What `dealer` returns."""
+    """What `dealer` returns.
+
+    Raises
+    ------
+    TypeError
+        If it is called. It comes from `dealer`.
+
+    Examples
+    --------
+    >>> hand = dealer(6, decks=6)
+    >>> round(hand.bust, 4), round(hand.outcomes[17], 4)
+    (0.4228, 0.1657)
+    """
 
     __slots__ = ("_by_cards", "_options", "_outcomes")
     _by_cards: dict[tuple[int | str, int], Any]

@@ -126,6 +126,11 @@ class Game(Value):
         threads
             The most threads to use; by default, every core. It never changes a result.
 
+        Returns
+        -------
+        float or Fraction
+            For a bet of 1.
+
         Raises
         ------
         ValueError
@@ -153,6 +158,11 @@ class Game(Value):
         up
             The card that the dealer shows.
 
+        Returns
+        -------
+        PlayerHand
+            A mapping from action to gain, whose `best` names the best action.
+
         Raises
         ------
         ValueError
@@ -177,6 +187,11 @@ class Game(Value):
         cards
             The cards that have been seen, besides that ace and those of `removed`.
 
+        Returns
+        -------
+        float or Fraction
+            Insurance pays only where this is above 0.
+
         Raises
         ------
         ValueError
@@ -197,7 +212,17 @@ class Game(Value):
         Parameters
         ----------
         threads
-            As for `expected_value`.
+            The most threads to use; by default, every core. It never changes a result.
+
+        Returns
+        -------
+        Chart
+            A mapping from (hand, up-card) to a code.
+
+        Raises
+        ------
+        ValueError
+            If `threads` is below 1.
 
         Examples
         --------
@@ -212,7 +237,12 @@ class Game(Value):
         Parameters
         ----------
         threads
-            As for `expected_value`.
+            The most threads to use; by default, every core. It never changes a result.
+
+        Returns
+        -------
+        dict
+            From card to change. It is positive where the player gains by the loss of that card.
 
         Raises
         ------
@@ -300,6 +330,11 @@ class PlayerHand(Value, Mapping[str, Any]):
 
     The actions are "stand", "hit", "double", "split" and "surrender", and come from the best to
     the worst. A natural can only stand.
+
+    Raises
+    ------
+    TypeError
+        If it is called. It comes from `Game.hand`.
 
     Examples
     --------

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, overload
 
 import numpy as np
 
-from twentyone import _native, _options
+from twentyone import _docstrings, _native, _options
 from twentyone import _typing as _t
 from twentyone._containers import apply
 from twentyone._dice import _display, _draws
@@ -45,6 +45,9 @@ def _require_function(f: Any) -> None:
         raise TypeError(f"f must be a function of one value, but got {f!r}")
 
 
+@_docstrings.completing(
+    LimitError="If the answer is too much work.",
+)
 class Distribution(Value, Generic[_t.Number]):
     """The distribution of one `draw`, or a part of a `Race`.
 
@@ -55,6 +58,13 @@ class Distribution(Value, Generic[_t.Number]):
     whole number or an independent Distribution. So ``a + a`` adds two rolls, and ``2 * a`` doubles
     one. The result is exact if every operand is exact and bounded, and otherwise in floats.
     The chance that `a` beats `b` is ``(a - b).sf(0)``.
+
+    Below, X is the value, and these arguments mean the same everywhere:
+
+    - `n`: any real number, or an array or a container of them.
+    - `q`: a probability from 0 to 1, or an array or a container of them.
+    - `size`: the shape of the samples; by default there is one.
+    - `rng`: a seed, or anything else that `numpy.random.default_rng` takes.
 
     Parameters
     ----------
@@ -128,7 +138,25 @@ class Distribution(Value, Generic[_t.Number]):
     @overload
     def pmf(self, n: _t.Values) -> Any: ...
     def pmf(self, n: _t.Values) -> Any:
-        """Return P(X = n). Takes arrays and containers."""
+        """Return P(X = n).
+
+        Returns
+        -------
+        float, Fraction or array
+            One number for one `n`, and otherwise an array or its kind of container.
+
+        Raises
+        ------
+        TypeError
+            If `n` is not a number.
+        ValueError
+            If `n` is NaN in exact mode; `LimitError` if the answer is too much work.
+
+        Examples
+        --------
+        >>> Distribution("2d6").pmf([2, 7]).round(4)
+        array([0.0278, 0.1667])
+        """
         return self._chance("pmf", n)
 
     @overload
@@ -138,7 +166,25 @@ class Distribution(Value, Generic[_t.Number]):
     @overload
     def cdf(self, n: _t.Values) -> Any: ...
     def cdf(self, n: _t.Values) -> Any:
-        """Return P(X <= n). Takes arrays and containers."""
+        """Return P(X <= n).
+
+        Returns
+        -------
+        float, Fraction or array
+            One number for one `n`, and otherwise an array or its kind of container.
+
+        Raises
+        ------
+        TypeError
+            If `n` is not a number.
+        ValueError
+            If `n` is NaN in exact mode; `LimitError` if the answer is too much work.
+
+        Examples
+        --------
+        >>> Distribution("2d6", exact=True).cdf(4)
+        Fraction(1, 6)
+        """
         return self._chance("cdf", n)
 
     @overload
@@ -148,7 +194,25 @@ class Distribution(Value, Generic[_t.Number]):
     @overload
     def sf(self, n: _t.Values) -> Any: ...
     def sf(self, n: _t.Values) -> Any:
-        """Return P(X > n), with all its digits however small it is. Takes arrays and containers."""
+        """Return P(X > n), with all its digits however small it is.
+
+        Returns
+        -------
+        float, Fraction or array
+            One number for one `n`, and otherwise an array or its kind of container.
+
+        Raises
+        ------
+        TypeError
+            If `n` is not a number.
+        ValueError
+            If `n` is NaN in exact mode; `LimitError` if the answer is too much work.
+
+        Examples
+        --------
+        >>> Distribution("d20").sf(15)
+        0.25
+        """
         return self._chance("sf", n)
 
     def _chance(self, stat: str, n: Any) -> Any:
@@ -166,9 +230,24 @@ class Distribution(Value, Generic[_t.Number]):
     @overload
     def ppf(self, q: _t.Values) -> Any: ...
     def ppf(self, q: _t.Values) -> Any:
-        """Return the least possible n with ``cdf(n) >= q``. Takes arrays and containers.
+        """Return the least possible n with ``cdf(n) >= q``.
 
         A float `q` within rounding error of a step counts as on it.
+
+        Returns
+        -------
+        int or array
+            One number for one `q`, and otherwise an array or its kind of container.
+
+        Raises
+        ------
+        ValueError
+            If `q` is not from 0 to 1, or is 1 where the values have no bound.
+
+        Examples
+        --------
+        >>> Distribution("3d6").ppf([0.1, 0.9])
+        array([ 7, 14])
         """
         return apply(partial(self._quantile_kernel, "ppf"), {"q": q}, np.int64, filler=0)
 
@@ -185,6 +264,11 @@ class Distribution(Value, Generic[_t.Number]):
         ----------
         q
             A probability, or an array or a container of them. It may be as small as 1e-300.
+
+        Returns
+        -------
+        int or array
+            One number for one `q`, and otherwise an array or its kind of container.
 
         Raises
         ------
@@ -209,6 +293,11 @@ class Distribution(Value, Generic[_t.Number]):
     def median(self) -> int:
         """Return ``ppf(0.5)``, which is always a possible value.
 
+        Returns
+        -------
+        int
+            Where exactly half lies on either side, the lower of the two values.
+
         Examples
         --------
         >>> Distribution("d6").median()
@@ -231,6 +320,11 @@ class Distribution(Value, Generic[_t.Number]):
             The least share that the range holds, from 0 to 1; or an array or a container of them.
             The ends are ``ppf((1 - confidence) / 2)`` and ``ppf((1 + confidence) / 2)``.
 
+        Returns
+        -------
+        lower, upper
+            Integers, or arrays or containers of them. Both belong to the range.
+
         Raises
         ------
         ValueError
@@ -251,34 +345,120 @@ class Distribution(Value, Generic[_t.Number]):
         return self._core.interval_end(end, confidence)
 
     def mean(self) -> _t.Number:
-        """Return the mean."""
+        """Return the mean.
+
+        Returns
+        -------
+        float or Fraction
+            A fraction in exact mode.
+
+        Examples
+        --------
+        >>> Distribution("2d6").mean()
+        7.0
+        """
         return self._core.mean()
 
     def var(self) -> _t.Number:
-        """Return the variance."""
+        """Return the variance.
+
+        Returns
+        -------
+        float or Fraction
+            A fraction in exact mode.
+
+        Examples
+        --------
+        >>> Distribution("d6", exact=True).var()
+        Fraction(35, 12)
+        """
         return self._core.var()
 
     def std(self) -> float:
-        """Return the standard deviation, as a float."""
+        """Return the standard deviation.
+
+        Returns
+        -------
+        float
+            In exact mode too, since a square root is no fraction.
+
+        Examples
+        --------
+        >>> Distribution("d7").std()
+        2.0
+        """
         return math.sqrt(self.var())
 
     def mode(self) -> int:
-        """Return the likeliest value; of several, the least."""
+        """Return the likeliest value.
+
+        Returns
+        -------
+        int
+            Of several that are equally likely, the least.
+
+        Examples
+        --------
+        >>> Distribution("3d6").mode()
+        10
+        """
         return self.modes()[0]
 
     def modes(self) -> tuple[int, ...]:
-        """Return every likeliest value, ascending. Close floats are compared as fractions."""
+        """Return every likeliest value. Close floats are compared as fractions.
+
+        Returns
+        -------
+        tuple of int
+            In ascending order.
+
+        Examples
+        --------
+        >>> Distribution("3d6").modes()
+        (10, 11)
+        """
         return tuple(self._core.modes())
 
     def support(self) -> tuple[int, float]:
-        """Return the least and the greatest value, however unlikely; infinity for no greatest."""
+        """Return the least and the greatest value, however unlikely.
+
+        Returns
+        -------
+        least, greatest
+            Integers; the second is infinity where there is no greatest.
+
+        Examples
+        --------
+        >>> Distribution("2d6").support(), draw_until([0, 1], at_least=3).draws.support()
+        ((2, 12), (3, inf))
+        """
         least, greatest = self._core.support()
         return least, math.inf if greatest is None else greatest
 
     def expect(self, f: Callable[[int], Any]) -> Any:
-        """Return the mean of ``f(X)``, calling `f` once for each value.
+        """Return the mean of ``f(X)``.
 
-        Over a table that is cut, the answer is never a fraction.
+        Parameters
+        ----------
+        f
+            A function of one value. It is called once for each.
+
+        Returns
+        -------
+        number
+            Of the kind that `f` gives. Over a table that is cut, it is never a fraction.
+
+        Raises
+        ------
+        TypeError
+            If `f` is no function.
+        LimitError
+            If the values are too many.
+
+        Examples
+        --------
+        >>> Distribution("d6", exact=True).expect(lambda value: value**2)
+        Fraction(91, 6)
         """
         _require_function(f)
         is_exact = self._exact and self._core.is_bounded
@@ -290,15 +470,61 @@ class Distribution(Value, Generic[_t.Number]):
     @overload
     def rvs(self, size: _t.Size, rng: _t.Seed | None = None) -> _t.Integers: ...
     def rvs(self, size: _t.Size | None = None, rng: _t.Seed | None = None) -> Any:
-        """Return samples. `rng` is anything that `numpy.random.default_rng` takes."""
+        """Return random values.
+
+        Returns
+        -------
+        int or array
+            One integer without `size`, and otherwise an array of that shape.
+
+        Raises
+        ------
+        ValueError
+            If `size` or `rng` is wrong; `LimitError` if the answer is too much work.
+
+        Examples
+        --------
+        >>> rolls = Distribution("d6").rvs(size=1000, rng=21)
+        >>> int(rolls.min()), int(rolls.max())
+        (1, 6)
+        """
         return self._core.sample(_options.seed_from(rng), _options.shape_from(size))
 
     def to_dict(self) -> dict[int, _t.Number]:
-        """Return each possible value, ascending, with its probability."""
+        """Return each possible value with its probability.
+
+        Returns
+        -------
+        dict
+            From value to probability, by ascending value.
+
+        Examples
+        --------
+        >>> Distribution("2d2").to_dict()
+        {2: 0.25, 3: 0.5, 4: 0.25}
+        """
         return dict(self._core.entries())
 
     def to_pandas(self) -> Any:
-        """Return `to_dict` as a pandas Series."""
+        """Return `to_dict` as a pandas Series.
+
+        Returns
+        -------
+        pandas.Series
+            The probabilities, indexed by value.
+
+        Raises
+        ------
+        ImportError
+            If pandas is not installed.
+        LimitError
+            If the values are too many.
+
+        Examples
+        --------
+        >>> Distribution("2d2").to_pandas().cumsum().tolist()
+        [0.25, 0.75, 1.0]
+        """
         pd = require("pandas", "to_pandas")
         table = self.to_dict()
         return pd.Series(
@@ -306,7 +532,7 @@ class Distribution(Value, Generic[_t.Number]):
         )
 
     def plot(self, ax: Axes | None = None, *, label: str | None = None, **style: Any) -> Axes:
-        """Draw the distribution, and return the axes.
+        """Draw the distribution.
 
         Parameters
         ----------
@@ -317,6 +543,16 @@ class Distribution(Value, Generic[_t.Number]):
             Its name in a legend.
         **style
             Passed to matplotlib, such as `color` or `alpha`.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            Those that it drew on.
+
+        Raises
+        ------
+        ImportError
+            If matplotlib is not installed.
 
         Examples
         --------
@@ -363,6 +599,11 @@ class Distribution(Value, Generic[_t.Number]):
         n
             A whole number from 0, or a Distribution of such.
 
+        Returns
+        -------
+        Distribution
+            It is exact if all that it comes from is exact and bounded.
+
         Raises
         ------
         ValueError
@@ -382,7 +623,17 @@ class Distribution(Value, Generic[_t.Number]):
         Parameters
         ----------
         other
-            A whole number, or an independent Distribution. Anything else is a `TypeError`.
+            A whole number, or an independent Distribution.
+
+        Returns
+        -------
+        Distribution
+            It is exact if all that it comes from is exact and bounded.
+
+        Raises
+        ------
+        TypeError, ValueError
+            If `other` is anything else.
 
         Examples
         --------
@@ -398,7 +649,17 @@ class Distribution(Value, Generic[_t.Number]):
         Parameters
         ----------
         other
-            A whole number, or an independent Distribution. Anything else is a `TypeError`.
+            A whole number, or an independent Distribution.
+
+        Returns
+        -------
+        Distribution
+            It is exact if all that it comes from is exact and bounded.
+
+        Raises
+        ------
+        TypeError, ValueError
+            If `other` is anything else.
 
         Examples
         --------
@@ -414,6 +675,11 @@ class Distribution(Value, Generic[_t.Number]):
         ----------
         f
             Called once for each value. It gives a whole number; True counts as 1.
+
+        Returns
+        -------
+        Distribution
+            It is exact if all that it comes from is exact and bounded.
 
         Raises
         ------

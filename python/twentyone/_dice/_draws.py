@@ -24,6 +24,11 @@ class Deck(Value):
     cards
         Their values, which are whole numbers from 0; or a mapping from value to count.
 
+    Raises
+    ------
+    ValueError
+        If there is no card, or a value or a count is wrong; `LimitError` for over 100,000 cards.
+
     Examples
     --------
     >>> Deck([1, 1, 2, 10])

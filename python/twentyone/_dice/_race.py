@@ -122,7 +122,19 @@ def draw_until(
 
 
 class Race(Value, Generic[_t.Number]):
-    """What `draw_until` returns. Each part is computed when first asked for."""
+    """What `draw_until` returns. Each part is computed when first asked for.
+
+    Raises
+    ------
+    TypeError
+        If it is called. It comes from `draw_until`.
+
+    Examples
+    --------
+    >>> race = draw_until("d6", at_least=20, bust_on=1)
+    >>> round(race.p_bust, 3), race.draws.median(), race.total.support()
+    (0.625, 4, (0, 25))
+    """
 
     __slots__ = ("_core", "_course", "_draw", "_exact", "_given", "_parts")
     _core: _native.Race
@@ -194,12 +206,49 @@ class Race(Value, Generic[_t.Number]):
         return self._core.chance("unfinished")
 
     def given(self, end: _t.End) -> Race[_t.Number]:
-        """Return the same race, conditioned on "reached", "bust" or "unfinished"."""
+        """Return the same race, counting only the runs that end in one way.
+
+        Parameters
+        ----------
+        end
+            "reached", "bust" or "unfinished".
+
+        Returns
+        -------
+        Race
+            Its chances are shares of those runs.
+
+        Raises
+        ------
+        ValueError
+            If `end` is none of these, or cannot happen.
+
+        Examples
+        --------
+        >>> round(draw_until("d6", at_least=20, bust_on=1).given("reached").total.mean(), 2)
+        21.68
+        """
         end = _options.choice("end", end, _options.ENDS)
         return Race._of(self._draw, self._course, self._exact, end, self._core.given(end))
 
     def joint(self) -> dict[tuple[str, int, int], _t.Number]:
-        """Return a mapping from each possible (end, total, draws) to its probability."""
+        """Return every way that a run can end, with its probability.
+
+        Returns
+        -------
+        dict
+            From (end, total, draws) to probability.
+
+        Raises
+        ------
+        LimitError
+            If the outcomes are too many.
+
+        Examples
+        --------
+        >>> draw_until("d2", at_least=2).joint()
+        {('reached', 2, 1): 0.5, ('reached', 2, 2): 0.25, ('reached', 3, 2): 0.25}
+        """
         return dict(self._core.joint())
 
     @overload
@@ -209,7 +258,30 @@ class Race(Value, Generic[_t.Number]):
     @overload
     def hits(self, t: _t.Values) -> Any: ...
     def hits(self, t: _t.Values) -> Any:
-        """Return the chance that the running total ever equals `t`. Takes arrays and containers."""
+        """Return the chance that the running total ever equals `t`.
+
+        Parameters
+        ----------
+        t
+            A total, or an array or a container of them.
+
+        Returns
+        -------
+        float, Fraction or array
+            One number for one `t`, and otherwise an array or its kind of container.
+
+        Raises
+        ------
+        TypeError
+            If `t` is not a number.
+        ValueError
+            If `t` is NaN in exact mode; `LimitError` if the answer is too much work.
+
+        Examples
+        --------
+        >>> draw_until("d6", at_least=20, exact=True).hits(2)
+        Fraction(7, 36)
+        """
         return apply(self._hits, {"t": t}, object if self._exact else np.float64)
 
     @overload
@@ -219,9 +291,31 @@ class Race(Value, Generic[_t.Number]):
     @overload
     def visits(self, t: _t.Values) -> Any: ...
     def visits(self, t: _t.Values) -> Any:
-        """Return how often the running total equals `t`, on average. Takes arrays and containers.
+        """Return how often the running total equals `t`, on average.
 
         It differs from `hits` only where a run can stay at a total, or come back to it.
+
+        Parameters
+        ----------
+        t
+            A total, or an array or a container of them.
+
+        Returns
+        -------
+        float, Fraction or array
+            One number for one `t`, and otherwise an array or its kind of container.
+
+        Raises
+        ------
+        TypeError
+            If `t` is not a number.
+        ValueError
+            If `t` is NaN in exact mode; `LimitError` if the answer is too much work.
+
+        Examples
+        --------
+        >>> draw_until([0, 1], at_least=5).visits(3)
+        2.0
         """
         return apply(self._visits, {"t": t}, object if self._exact else np.float64)
 
@@ -233,12 +327,26 @@ class Race(Value, Generic[_t.Number]):
         return self._core.passages(True, t)
 
     def plot(self, ax: Axes | None = None, *, label: str | None = None, **style: Any) -> Axes:
-        """Draw the last total, with the runs that did not reach the goal faint; return the axes.
+        """Draw the last total, with the runs that did not reach the goal faint.
 
         Parameters
         ----------
-        ax, label, **style
-            As for `Distribution.plot`. The legend gives the chance of reaching the goal.
+        ax
+            The matplotlib axes to draw on; by default, those of a new figure.
+        label
+            Its name in a legend, which also gives the chance of reaching the goal.
+        **style
+            Passed to matplotlib, such as `color` or `alpha`.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            Those that it drew on.
+
+        Raises
+        ------
+        ImportError
+            If matplotlib is not installed.
 
         Examples
         --------

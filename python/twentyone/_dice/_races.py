@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from twentyone import _html, _options
+from twentyone import _docstrings, _html, _options
 from twentyone import _typing as _t
 from twentyone._containers import apply, as_array, as_native, is_container, is_lazy, shape_of
 from twentyone._dice import _draws, _scipy, _stock
@@ -31,6 +31,11 @@ class Races(Value):
 
     Every question raises `ValueError` for a wrong cell and `LimitError` for one that is too large,
     with the index of that cell.
+
+    Raises
+    ------
+    TypeError
+        If it is called. It comes from `draw_until`.
 
     Examples
     --------
@@ -170,18 +175,79 @@ class Races(Value):
         return self._ask("unfinished")
 
     def hits(self, t: _t.Values) -> Any:
-        """Return the chance that each running total ever equals `t`, which broadcasts."""
+        """Return the chance that each running total ever equals `t`.
+
+        Parameters
+        ----------
+        t
+            A total, or an array or a container of them.
+
+        Returns
+        -------
+        array or container
+            In the shape that the races and `t` broadcast to.
+
+        Raises
+        ------
+        ValueError
+            If an argument or a cell is wrong, with its index.
+        LimitError
+            If a race is too large.
+
+        Examples
+        --------
+        >>> draw_until("d2", at_least=[1, 5]).hits(2)
+        array([0.5 , 0.75])
+        """
         return self._ask("hits", t=t)
 
     def visits(self, t: _t.Values) -> Any:
-        """Return how often each running total equals `t`, on average. `t` broadcasts."""
+        """Return how often each running total equals `t`, on average.
+
+        Parameters
+        ----------
+        t
+            A total, or an array or a container of them.
+
+        Returns
+        -------
+        array or container
+            In the shape that the races and `t` broadcast to.
+
+        Raises
+        ------
+        ValueError
+            If an argument or a cell is wrong, with its index.
+        LimitError
+            If a race is too large.
+
+        Examples
+        --------
+        >>> draw_until([0, 1], at_least=[3, 5]).visits(3)
+        array([1., 2.])
+        """
         return self._ask("visits", t=t)
 
     def given(self, end: _t.End) -> Races:
-        """Return the same races, conditioned on "reached", "bust" or "unfinished".
+        """Return the same races, counting only the runs that end in one way.
 
         A cell that cannot end so is missing: NaN, None for a fraction, or null in a column that has
         nulls. Quantiles and samples then come as a masked array, where they would be a plain one.
+
+        Parameters
+        ----------
+        end
+            "reached", "bust" or "unfinished".
+
+        Returns
+        -------
+        Races
+            Of the same shape.
+
+        Raises
+        ------
+        ValueError
+            If `end` is none of these, or the races are given another already.
 
         Examples
         --------
@@ -252,12 +318,23 @@ class Races(Value):
         return _html.table(f"Races{shape}: {self!r}", [])
 
 
+@_docstrings.completing(
+    ValueError="If an argument or a cell is wrong, with its index.",
+    LimitError="If a race is too large.",
+)
 class Distributions(Value):
     """The `total`, `score` or `draws` of `Races`: one distribution for each cell.
 
-    Its methods are those of a `Distribution`. Each gives an array or a container, and its argument
-    broadcasts against the races. They raise `ValueError` for a wrong argument or cell, and
-    `LimitError` for a race that is too large.
+    Its methods are those of a `Distribution`, where X is the value. Their arguments broadcast
+    against the races:
+
+    - `n`: any real number, or an array or a container of them.
+    - `q`: a probability from 0 to 1, or an array or a container of them. It counts as a float.
+
+    Raises
+    ------
+    TypeError
+        If it is called. It comes from the `total`, `score` or `draws` of `Races`.
 
     Examples
     --------
@@ -286,39 +363,138 @@ class Distributions(Value):
         return self._races.shape
 
     def pmf(self, n: _t.Values) -> Any:
-        """Return P(X = n) for each cell."""
+        """Return P(X = n) for each cell.
+
+        Returns
+        -------
+        array or container
+            In the shape that the races and `n` broadcast to.
+
+        Examples
+        --------
+        >>> draw_until("d4", at_least=[1, 2]).total.pmf(4)
+        array([0.25  , 0.3125])
+        """
         return self._races._ask(self._part, "pmf", n=n)
 
     def cdf(self, n: _t.Values) -> Any:
-        """Return P(X <= n) for each cell."""
+        """Return P(X <= n) for each cell.
+
+        Returns
+        -------
+        array or container
+            In the shape that the races and `n` broadcast to.
+
+        Examples
+        --------
+        >>> draw_until("d4", at_least=[1, 2]).total.cdf(3)
+        array([0.75 , 0.625])
+        """
         return self._races._ask(self._part, "cdf", n=n)
 
     def sf(self, n: _t.Values) -> Any:
-        """Return P(X > n) for each cell, with all its digits however small it is."""
+        """Return P(X > n) for each cell, with all its digits however small it is.
+
+        Returns
+        -------
+        array or container
+            In the shape that the races and `n` broadcast to.
+
+        Examples
+        --------
+        >>> draw_until("d4", at_least=[1, 2]).total.sf(3)
+        array([0.25 , 0.375])
+        """
         return self._races._ask(self._part, "sf", n=n)
 
     def ppf(self, q: _t.Values) -> Any:
-        """Return the least possible n with ``cdf(n) >= q`` for each cell. `q` counts as a float."""
+        """Return the least possible n with ``cdf(n) >= q`` for each cell.
+
+        Returns
+        -------
+        array or container
+            In the shape that the races and `q` broadcast to.
+
+        Examples
+        --------
+        >>> draw_until("d4", at_least=[1, 2]).total.ppf(0.9)
+        array([4, 4])
+        """
         return self._races._ask(self._part, "ppf", q=q)
 
     def isf(self, q: _t.Values) -> Any:
-        """Return the least possible n with ``sf(n) <= q`` for each cell. `q` counts as a float."""
+        """Return the least possible n with ``sf(n) <= q`` for each cell.
+
+        Returns
+        -------
+        array or container
+            In the shape that the races and `q` broadcast to.
+
+        Examples
+        --------
+        >>> draw_until("d4", at_least=[1, 2]).total.isf(0.01)
+        array([4, 5])
+        """
         return self._races._ask(self._part, "isf", q=q)
 
     def median(self) -> Any:
-        """Return ``ppf(0.5)``."""
+        """Return ``ppf(0.5)``.
+
+        Returns
+        -------
+        array or container
+            In the shape of the races.
+
+        Examples
+        --------
+        >>> draw_until("d4", at_least=[1, 2]).total.median()
+        array([2, 3])
+        """
         return self.ppf(0.5)
 
     def mean(self) -> Any:
-        """Return the mean of each cell."""
+        """Return the mean of each cell.
+
+        Returns
+        -------
+        array or container
+            In the shape of the races.
+
+        Examples
+        --------
+        >>> draw_until("d4", at_least=[1, 2]).total.mean()
+        array([2.5  , 3.125])
+        """
         return self._races._ask(self._part, "mean")
 
     def var(self) -> Any:
-        """Return the variance of each cell."""
+        """Return the variance of each cell.
+
+        Returns
+        -------
+        array or container
+            In the shape of the races.
+
+        Examples
+        --------
+        >>> draw_until("d4", at_least=[1, 2]).total.var()
+        array([1.25    , 0.859375])
+        """
         return self._races._ask(self._part, "var")
 
     def std(self) -> Any:
-        """Return the standard deviation of each cell, in floats."""
+        """Return the standard deviation of each cell, in floats.
+
+        Returns
+        -------
+        array or container
+            In the shape of the races.
+
+        Examples
+        --------
+        >>> draw_until("d4", at_least=[1, 2]).total.std().round(3)
+        array([1.118, 0.927])
+        """
         return self._races._ask(self._part, "std")
 
     def rvs(self, size: _t.Size | None = None, rng: _t.Seed | None = None) -> Any:
@@ -330,6 +506,11 @@ class Distributions(Value):
             The shape of the result, to which the races must broadcast; by default, theirs.
         rng
             Anything that `numpy.random.default_rng` takes.
+
+        Returns
+        -------
+        array or container
+            Of integers.
 
         Examples
         --------

@@ -25,9 +25,34 @@ def best_stop(
     bust_above: _t.Scalar | None = None,
     exact: bool = False,
 ) -> BestStop[Any]:
-    """Find the `at_least` of `draw_until` with the best mean score.
+    """Find the total at which to stop drawing for the best mean score.
 
-    There must be a way to bust. Ties are decided exactly, with or without `exact`.
+    It is an `at_least` of `draw_until`.
+
+    Parameters
+    ----------
+    draw
+        A die or a `Deck`, in any form that `draw_until` takes.
+    start
+        The total before the first draw.
+    bust_on
+        Faces that end the run with a score of 0.
+    bust_above
+        A total above this scores 0 too.
+    exact
+        Give `fractions.Fraction`. Ties are decided exactly either way.
+
+    Returns
+    -------
+    BestStop
+        The best goals, their mean score, and the race to the first of them.
+
+    Raises
+    ------
+    ValueError
+        If there is no way to bust, or an argument has a wrong value.
+    LimitError
+        If the search is too much work.
 
     Examples
     --------
@@ -52,7 +77,19 @@ def best_stop(
 
 
 class BestStop(Value, Generic[_t.Number]):
-    """What `best_stop` returns."""
+    """What `best_stop` returns.
+
+    Raises
+    ------
+    TypeError
+        If it is called. It comes from `best_stop`.
+
+    Examples
+    --------
+    >>> best = best_stop("d6", bust_on=1)
+    >>> best.thresholds, round(best.value, 3)
+    ((20, 21), 8.142)
+    """
 
     __slots__ = ("_race", "_thresholds")
     _race: Race[_t.Number]

@@ -127,6 +127,12 @@ class Pig(Value, Generic[_t.Number]):
         turn
             The points of this turn so far. If they and `mine` reach the goal, the chance is 1.
 
+        Returns
+        -------
+        float, Fraction or array
+            One chance if all arguments are numbers, and otherwise an array or their kind of
+            container.
+
         Raises
         ------
         ValueError
@@ -149,8 +155,21 @@ class Pig(Value, Generic[_t.Number]):
 
         Parameters
         ----------
-        mine, theirs, turn
-            As for `win_chance`, with the same errors.
+        mine, theirs
+            What the player to move has banked, and what the rival has.
+        turn
+            The points of this turn so far.
+
+        Returns
+        -------
+        bool or array
+            One answer if all arguments are numbers, and otherwise an array or their kind of
+            container.
+
+        Raises
+        ------
+        ValueError
+            If a number is negative, or a bank is not below the goal.
 
         Examples
         --------
@@ -172,7 +191,18 @@ class Pig(Value, Generic[_t.Number]):
         Parameters
         ----------
         mine, theirs
-            As for `win_chance`, with the same errors.
+            What the player to move has banked, and what the rival has.
+
+        Returns
+        -------
+        int or array
+            One total if all arguments are numbers, and otherwise an array or their kind of
+            container.
+
+        Raises
+        ------
+        ValueError
+            If a number is negative, or a bank is not below the goal.
 
         Examples
         --------
@@ -192,12 +222,17 @@ class Pig(Value, Generic[_t.Number]):
         return self._core.hold_at(*scores)
 
     def against(self, hold_at: _t.Scalar) -> tuple[_t.Number, _t.Number]:
-        """Return the chances of the best reply to a fixed habit, going first and going second.
+        """Return the chances of the best reply to a fixed habit.
 
         Parameters
         ----------
         hold_at
             The rival holds as soon as their turn total is this or more, whatever the scores.
+
+        Returns
+        -------
+        first, second
+            The chance of winning when going first, and when going second.
 
         Raises
         ------
@@ -215,6 +250,16 @@ class Pig(Value, Generic[_t.Number]):
     def mean_turns(self) -> _t.Number:
         """Return the least mean number of turns in which one player alone reaches the goal.
 
+        Returns
+        -------
+        float or Fraction
+            A fraction in exact mode.
+
+        Raises
+        ------
+        LimitError
+            If fractions would be too long.
+
         Examples
         --------
         >>> round(Pig().mean_turns(), 3)
@@ -223,12 +268,22 @@ class Pig(Value, Generic[_t.Number]):
         return self._core.mean_turns()
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw `hold_at` by both scores, and return the axes.
+        """Draw `hold_at` by both scores.
 
         Parameters
         ----------
         ax
             The matplotlib axes to draw on; by default, those of a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            Those that it drew on.
+
+        Raises
+        ------
+        ImportError
+            If matplotlib is not installed.
 
         Examples
         --------
@@ -255,7 +310,7 @@ class Pig(Value, Generic[_t.Number]):
         level: _t.Level = "perfect",
         seed: _t.Seed | None = None,
     ) -> int | None:
-        """Play through `input` and `print`. Return the winning seat, or None if someone quits.
+        """Play through `input` and `print`.
 
         Parameters
         ----------
@@ -269,6 +324,16 @@ class Pig(Value, Generic[_t.Number]):
             "perfect", "casual" (half its decisions are random) or "random".
         seed
             Makes the rolls, and the computer's random decisions, repeatable.
+
+        Returns
+        -------
+        int or None
+            The winning seat, from 1; None if someone quits.
+
+        Raises
+        ------
+        ValueError
+            If an option has a wrong value.
 
         Examples
         --------

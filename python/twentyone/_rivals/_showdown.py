@@ -126,6 +126,11 @@ class Showdown(Value, Generic[_t.Number]):
             How many draws they have made, from 1. It matters only with `max_draws`, and may be an
             array too.
 
+        Returns
+        -------
+        bool or array
+            One answer for numbers, and otherwise an array or their kind of container.
+
         Raises
         ------
         ValueError
@@ -153,8 +158,20 @@ class Showdown(Value, Generic[_t.Number]):
 
         Parameters
         ----------
-        earlier, draws
-            As for `should_draw`, with the same errors.
+        earlier
+            The totals that the players before them ended with. One above `bust_above` is a bust.
+        draws
+            How many draws they have made, from 1. It matters only with `max_draws`.
+
+        Returns
+        -------
+        int or array
+            One total for one number of `draws`, and otherwise an array or its kind of container.
+
+        Raises
+        ------
+        ValueError
+            If `draws` is above `max_draws`, or `earlier` leaves no player.
 
         Examples
         --------
