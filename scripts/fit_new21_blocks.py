@@ -11,8 +11,10 @@ from mpmath import mpf
 
 mpmath.mp.dps = 60
 
-# Each fit: its name, the least max_pts that it serves, and how many powers of 1/max_pts it has.
-FITS = (("NARROW", 64, 8), ("WIDE", 1024, 5))
+# Each fit has a name, and a least max_pts that it serves.
+FITS = {"NARROW": 64, "WIDE": 1024}
+# The kernels take these numbers of powers of 1/max_pts in a row.
+ROW_LENGTHS = range(4, 9)
 # Absolute, in quantities of size 1; each dropped Chebyshev term is below it.
 TOLERANCE = mpf("1e-16")
 POSITION_NODES, WIDTH_NODES = 26, 12
@@ -72,7 +74,7 @@ def needed(series, weight):
     return max((j + 1 for j, c in enumerate(series) if abs(c) * weight > TOLERANCE), default=0)
 
 
-def fit(block, least_width, room):
+def fit(block, least_width):
     """One row for each power of y, with one coefficient for each power of q; lowest first."""
     # Positions are measured from the middle of the block, and reach one total past its end.
     radius = mpf(1) / 2 + mpf(1) / least_width
@@ -94,19 +96,17 @@ def fit(block, least_width, room):
         c[:2] + [a / ((p + 1) * (p + 2)) for p, a in enumerate(powers(series[:terms], *y_range))]
         for c, series in zip(full, curvatures, strict=True)
     ]
-    rows = []
-    for p, values in enumerate(zip(*cut, strict=True)):
-        series = chebyshev(values)
-        weight = p * (p - 1) * radius ** (p - 2) if p >= 2 else 1
-        assert needed(series, weight) <= room
-        # A row costs the same whether it is full or not.
-        rows.append(powers(series[: min(room, max(1, needed(series, 100 * weight)))], *q_range))
+    rows = [chebyshev(values) for values in zip(*cut, strict=True)]
+    weights = [p * (p - 1) * radius ** (p - 2) if p >= 2 else 1 for p in range(len(rows))]
+    length = max(ROW_LENGTHS[0], *map(needed, rows, weights))
+    assert length in ROW_LENGTHS
+    rows = [powers(row[:length], *q_range) for row in rows]
     return rows if terms else None
 
 
-def source(name, least_width, terms):
+def source(name, least_width):
     blocks = []
-    while rows := fit(len(blocks) - 1, least_width, terms):
+    while rows := fit(len(blocks) - 1, least_width):
         blocks.append(rows)
     yield from (
         "",
@@ -114,12 +114,14 @@ def source(name, least_width, terms):
         f"pub(super) const LEAST_{name}: u64 = {least_width};",
         "",
         "#[rustfmt::skip]",
-        f"pub(super) static {name}: [&[[f64; {terms}]]; {len(blocks)}] = [",
+        f"pub(super) static {name}: [(usize, &[f64]); {len(blocks)}] = [",
     )
     for rows in blocks:
-        padded = ([0] * (terms - len(row)) + row[::-1] for row in reversed(rows))
-        body = (", ".join(repr(float(c)) for c in row) for row in padded)
-        yield from ("    &[", *(f"        [{row}]," for row in body), "    ],")
+        body = (
+            ", ".join(repr(float(mpmath.chop(c, 1e-30))) for c in reversed(row))
+            for row in reversed(rows)
+        )
+        yield from (f"    ({len(rows[0])}, &[", *(f"        {row}," for row in body), "    ]),")
     yield "];"
 
 
@@ -137,15 +139,15 @@ def main():
         "//! Written by `scripts/fit_new21_blocks.py`.",
         "//!",
         "//! Highest powers come first. A fit has, for each block from -1, a row for each power",
-        "//! of the position, and in it a coefficient for each power of 1/`max_pts`. Later blocks",
-        "//! are all but zero.",
+        "//! of the position, and in it a coefficient for each power of 1/`max_pts`. The length of",
+        "//! its rows comes first. Later blocks are all but zero.",
         "",
         '#![expect(clippy::unreadable_literal, reason = "generated")]',
         *series("EXP_REST", "(exp(z) − 1 − z) / z²", lambda z: (mpmath.expm1(z) - z) / z**2, 1),
         *series(
             "LOG_REST", "(q − log(1 + q)) / q²", lambda q: (q - mpmath.log1p(q)) / q**2, 1 / 64
         ),
-        *(line for each in FITS for line in source(*each)),
+        *(line for each in FITS.items() for line in source(*each)),
     ]
     TARGET.write_text("\n".join([*lines, ""]))
 

@@ -57,26 +57,34 @@ pub(super) struct Stretch<L> {
 }
 
 impl<L: Lanes> Polynomial<L> {
+    /// The length of its rows, and all their terms.
+    #[inline(always)]
+    fn terms(self) -> (usize, &'static [f64]) {
+        if self.0.is_wide { WIDE[self.1] } else { NARROW[self.1] }
+    }
+
     /// How many coefficients it has.
     #[inline(always)]
     pub(super) fn rows(self) -> usize {
-        if self.0.is_wide { WIDE[self.1].len() } else { NARROW[self.1].len() }
+        self.terms().1.len() / self.terms().0
     }
 
     /// Gives each coefficient to `take`, from the highest power down. Mark it `#[inline(always)]`.
     #[inline(always)]
     pub(super) fn each_coefficient(self, take: impl FnMut(L)) {
-        if self.0.is_wide {
-            self.each_of(WIDE[self.1], take);
-        } else {
-            self.each_of(NARROW[self.1], take);
+        match self.terms() {
+            (4, terms) => self.each_of::<4>(terms, take),
+            (5, terms) => self.each_of::<5>(terms, take),
+            (6, terms) => self.each_of::<6>(terms, take),
+            (7, terms) => self.each_of::<7>(terms, take),
+            (_, terms) => self.each_of::<8>(terms, take),
         }
     }
 
-    /// Rows of one length leave no branch to guess, which is worth more than skipping their zeros.
+    /// Rows of one known length leave no branch to guess, which is worth more than shorter ones.
     #[inline(always)]
-    fn each_of<const TERMS: usize>(self, rows: &[[f64; TERMS]], mut take: impl FnMut(L)) {
-        for row in rows {
+    fn each_of<const LENGTH: usize>(self, terms: &[f64], mut take: impl FnMut(L)) {
+        for row in terms.as_chunks::<LENGTH>().0 {
             let mut sum = self.0.splat(row[0]);
             for &term in &row[1..] {
                 sum = sum.mul_add(self.0.step, self.0.splat(term));

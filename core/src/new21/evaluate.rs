@@ -31,7 +31,7 @@ pub(super) fn evaluate_one<F: Formula>(inquiry: Inquiry<u64>) -> f64 {
     // The commonest games are told apart without a division.
     if inquiry.width < LEAST_NARROW
         && (2..=table::BLOCKS * inquiry.width).contains(&inquiry.distance)
-        && !F::is_trivial(inquiry.map(Count::float))
+        && !F::is_trivial(inquiry.map(|count| count as i64 as f64))
     {
         return from_table::<F>(inquiry);
     }
