@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from baselines import grid, scattered
+from bench_shapes import between_blocks
 from timing import best_times, duration, factor, row, table
 from twentyone import _native, new21
 
@@ -24,7 +25,7 @@ def workloads():
     """For each row: a call, how often to repeat it, and the number that divides its time."""
     n, k, w = scattered()
     q, cells = np.random.default_rng(0).random(len(n)), len(n)
-    huge = scattered(top=10**18)
+    huge, far = scattered(top=10**18), between_blocks(2, 20, (100, 1000))
 
     def short(length):
         """Different games in each call, or the processor would learn their branches by heart."""
@@ -39,6 +40,8 @@ def workloads():
         "`isf`, a cell": (partial(new21.isf, q, k, w, threads=1), 1, cells),
         "`ppf` up to 10^18, a cell": (partial(new21.ppf, q, *huge[1:], threads=1), 1, cells),
         "`rvs`, a cell": (partial(new21.rvs, k, w, rng=21, threads=1), 1, cells),
+        "2 to 20 blocks from the start, a cell": (partial(new21.cdf, *far, threads=1), 1, cells),
+        "one game, a call": (partial(new21.cdf, 21, 17, 10), 10**5, 1),
         "10 cells, a call": short(10),
         "1,000 cells, a call": short(1000),
         "`sweep(*grid())`, all cores": (partial(new21.sweep, *grid()), 1, 1),

@@ -3,6 +3,7 @@
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyInt;
 
 use crate::arguments::data;
 use crate::execution::threads;
@@ -24,7 +25,9 @@ impl<'a, T: Element + Copy> Few<'a, T> {
         value: &'a Bound<PyAny>,
         number: impl Fn(&Bound<PyAny>) -> Option<T>,
     ) -> Option<Self> {
-        let Ok(array) = value.cast_exact::<PyUntypedArray>() else {
+        // The commonest value is told apart without a call to NumPy.
+        let other = Some(value).filter(|value| !value.is_exact_instance_of::<PyInt>());
+        let Some(Ok(array)) = other.map(Bound::cast_exact::<PyUntypedArray>) else {
             return number(value).map(Self::One);
         };
         let (first, len) = (data(array).cast::<T>(), array.len());

@@ -2,9 +2,9 @@
 
 use numpy::PyUntypedArray;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyInt, PyTuple};
+use pyo3::types::{PyDict, PyFloat, PyInt, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
-use twentyone_core::distribution::Chance;
+use twentyone_core::new21::{Chance, New21};
 
 use crate::callback::call_with;
 use crate::choices::ByName;
@@ -17,6 +17,15 @@ pub(crate) struct Shortcut {
     function: Py<PyAny>,
     /// The default `start`.
     zero: Py<PyAny>,
+}
+
+impl Shortcut {
+    /// Looking for arrays would add a third to the time of this.
+    #[inline]
+    fn of_integers(&self, arguments: [&Bound<PyAny>; 3]) -> Option<f64> {
+        let integer = |at: usize| arguments[at].cast_exact::<PyInt>().ok()?.extract::<i64>().ok();
+        Some(New21::new(integer(1)?, integer(2)?).ok()?.chance(self.stat, integer(0)?))
+    }
 }
 
 #[pymethods]
@@ -35,6 +44,9 @@ impl Shortcut {
         if kwargs.is_none() && args.len() == 3 {
             let item = |at| args.get_borrowed_item(at);
             let (stat, n, k, max_pts) = (ByName(self.stat), item(0)?, item(1)?, item(2)?);
+            if let Some(chance) = self.of_integers([&n, &k, &max_pts]) {
+                return Ok(PyFloat::new(args.py(), chance).into_any());
+            }
             let start = self.zero.bind(args.py());
             if let Some(chance) = new21_quick_chance(stat, &n, &k, &max_pts, start) {
                 return Ok(chance);
