@@ -623,3 +623,9 @@ fn the_dealer() -> Result<()> {
     }
     check::<f64>().and(check::<BigInt>())
 }
+
+// The types in these may grow, so none is built from a literal or matched without a wildcard.
+#[path = "program/dice.rs"]
+mod dice_and_races;
+#[path = "program/games.rs"]
+mod games;
