@@ -4,7 +4,9 @@
 //! [`overshoot`] allows for. The few quantiles that this leaves in doubt need a search.
 
 use super::blocks::{MOST_ROWS, Place};
-use super::formula::{Count, Formula, Inquiry};
+use super::coefficients::LEAST_NARROW;
+use super::formula::Formula;
+use super::inquiry::{Count, Inquiry};
 use super::locate::{SMALL, small_float};
 use super::table::Deviations;
 use crate::simd::{Aligned, Lanes, ROUNDER};
@@ -56,6 +58,7 @@ impl Formula for Crossing {
         let (value, slope) = (table.at(last).value(), table.slope(last).value());
         let aim = span as f64 * UNIT * w * (w + 1.0) + value;
         let tail = |d: i64| d as f64 * (d as f64 + 1.0 + slope) + table.at(last - d).value();
+        const { assert!(LEAST_NARROW <= 64) };
         let mut d = 0;
         for leap in [32, 16, 8, 4, 2, 1] {
             let next = (d + leap).min(width - 1);

@@ -6,7 +6,8 @@ use std::ops::Range;
 use pulp::{Simd, WithSimd};
 
 use super::coefficients::LEAST_NARROW;
-use super::formula::{Count, Formula, Inquiry};
+use super::formula::Formula;
+use super::inquiry::{Count, Inquiry};
 use super::locate::{Coordinates, PLAIN, Regime, SECOND_BLOCK, TABLE};
 use super::locate::{from_coordinates, locate, step_and_rough_block, whole};
 use super::table::{self, Deviations};

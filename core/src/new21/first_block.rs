@@ -1,6 +1,16 @@
 //! Games whose goal is at most W away, where a total i is hit (1 + 1/W)^(i − 1) / W times.
 //!
-//! Their tails are sums of those powers, which takes a fifth of the work of a block polynomial.
+//! Their tails are sums of those powers, which takes a third of the work of a block polynomial. Let
+//! P(x) = (1 + 1/W)^(xW), with all lengths in blocks. If a span has the part `a` after the start and
+//! the part `b` before it, then
+//!
+//! ```text
+//! cdf     = (a + b) · P(p) − (P(a) − 1)
+//! sf      = (a + b) · P(p) − P(p − a) · (P(a) − 1)
+//! W · pmf = P(p − a) · (P(a) − 1) + (1 if b > 0)
+//! ```
+//!
+//! [`tails`](super::tails) has them with the terms that cancel left out.
 
 use super::blocks::Place;
 use super::coefficients::{EXP_REST, LOG_REST};

@@ -1,6 +1,6 @@
 //! One game.
 
-use super::formula::Inquiry;
+use super::inquiry::Inquiry;
 use crate::parameter::{Domain, Parameter};
 use crate::{Real, Result};
 

@@ -278,7 +278,7 @@ impl<'a> Games<'a> {
                 overflow.add_lowest(games([k, max_pts, start]), cells);
             }
         };
-        batch.fill(out, execution, 150, new_kernel, |[q, k, max_pts, start]| {
+        batch.fill(out, execution, 30, new_kernel, |[q, k, max_pts, start]| {
             let game = New21::from_checked(k, max_pts, start);
             game.total(quantile::overshoot(game, quantile, q.nearest())) as i64
         })?;
@@ -308,7 +308,7 @@ impl<'a> Games<'a> {
         };
         // The only valid number without a lane is a k below every start, so nothing is drawn.
         let nothing_drawn = |[_, _, start]: [Real; 3]| start.floor() as i64;
-        batch.fill(out, execution, 60, new_kernel, nothing_drawn)?;
+        batch.fill(out, execution, 30, new_kernel, nothing_drawn)?;
         overflow.check()
     }
 

@@ -4,7 +4,8 @@
 
 use super::blocks::{self, Place};
 use super::coefficients::{LEAST_NARROW, LEAST_WIDE};
-use super::formula::{Count, Formula, Inquiry};
+use super::formula::Formula;
+use super::inquiry::{Count, Inquiry};
 use super::table;
 use crate::simd::{Lanes, ROUNDER};
 
@@ -54,6 +55,7 @@ pub(super) fn locate<F: Formula>(
     inquiry: Inquiry<u64>,
     (step, block): (f64, f64),
 ) -> (f64, Coordinates) {
+    // Only a game that draws nothing has a block below 0, and that is unused.
     let before = whole(block.abs()).wrapping_mul(inquiry.width);
     located::<F, _>(inquiry, step, block, inquiry.distance.wrapping_sub(1).wrapping_sub(before))
 }

@@ -17,6 +17,7 @@ mod formula;
 mod game;
 mod games;
 mod grid;
+mod inquiry;
 mod locate;
 mod lookup;
 mod moments;

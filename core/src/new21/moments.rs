@@ -9,7 +9,8 @@
 //! ```
 
 use super::blocks::Place;
-use super::formula::{Count, Formula, Inquiry};
+use super::formula::Formula;
+use super::inquiry::{Count, Inquiry};
 use super::table::Deviations;
 use crate::simd::{Lanes, Scalar};
 

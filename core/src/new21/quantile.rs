@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::crossing::{self, Crossing};
 use super::evaluate::{Evaluator, evaluate_one};
-use super::formula::Inquiry;
+use super::inquiry::Inquiry;
 use super::lookup::Lookup;
 use super::tails::{Cdf, Sf, Tail};
 use super::{New21, Quantile};

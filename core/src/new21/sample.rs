@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::New21;
 use super::evaluate::Evaluator;
-use super::formula::{Count, Inquiry};
+use super::inquiry::{Count, Inquiry};
 use super::tails::PointMass;
 use crate::simd;
 
@@ -28,7 +28,7 @@ fn verdicts(Inquiry { distance, width, span }: Inquiry<u64>, height: f64) -> (bo
 }
 
 /// Proposes totals uniformly, and keeps each in proportion to its probability. Bounds on that
-/// decide four in five.
+/// decide most.
 #[derive(Default)]
 pub(super) struct Sampler {
     evaluator: Evaluator,
@@ -81,7 +81,7 @@ impl Sampler {
                 #[inline(always)]
                 || {
                     let both = open
-                        .from(first)
+                        .starting_at(first)
                         .zip(heights)
                         .map(|(inquiry, &height)| verdicts(inquiry, height));
                     both.enumerate().fold((0, 0), |(kept, refused), (at, (keep, refuse))| {

@@ -11,7 +11,8 @@
 
 use super::blocks::Place;
 use super::first_block::{Power, power, shortfall};
-use super::formula::{Count, Formula, Inquiry};
+use super::formula::Formula;
+use super::inquiry::{Count, Inquiry};
 use super::table::{Deviations, Split};
 use crate::distribution::Chance;
 use crate::parameter::Parameter;
@@ -88,11 +89,11 @@ fn normalized<L: Lanes>(place: Place<L>, numerator: L) -> L {
     (numerator / (one + place.step)).min(one)
 }
 
-/// In the first block: the powers for the last `length` totals before the goal, and for the rest.
+/// In the first block: P(a) and P(p − a).
 #[inline(always)]
-fn last_and_earlier<L: Lanes>(place: Place<L>, shortfall: L, length: L) -> (Power<L>, L) {
-    let earlier = power(place, shortfall, place.position + place.splat(0.5) - length);
-    (power(place, shortfall, length), place.splat(1.0) + earlier.gain)
+fn last_and_earlier<L: Lanes>(place: Place<L>, shortfall: L, a: L) -> (Power<L>, L) {
+    let earlier = power(place, shortfall, place.position + place.splat(0.5) - a);
+    (power(place, shortfall, a), place.splat(1.0) + earlier.gain)
 }
 
 pub(super) struct Cdf;

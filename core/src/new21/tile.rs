@@ -1,6 +1,7 @@
 //! The work that is the same for every game, and so needs no sorting to run in vector lanes.
 
-use super::formula::{Count, Formula, Inquiry};
+use super::formula::Formula;
+use super::inquiry::{Count, Inquiry};
 use super::locate::{Coordinates, Regime, SECOND_BLOCK, SMALL};
 use super::locate::{from_coordinates, locate, locate_small, small_float, step_and_rough_block};
 use crate::simd::{self, Lanes};
