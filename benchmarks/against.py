@@ -87,7 +87,7 @@ def main(revision, *words):
                 continue
             sets = _native.instruction_sets()
             for instructions in sets[:1] if "exact" in name else (sets[:-1] or sets):
-                rounds = range(2 if "exact" in name else 15)
+                rounds = range(3 if "exact" in name else 40)
                 turns = [(theirs(name, instructions), seconds(name, instructions)) for _ in rounds]
                 then, now = map(min, zip(*turns, strict=True))
                 row(name, instructions, duration(then), duration(now), factor(then / now))

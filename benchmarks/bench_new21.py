@@ -1,7 +1,9 @@
 """New 21 against its rivals, and what vector instructions and threads each bring."""
 
 import itertools
+import os
 import timeit
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import icepool
@@ -23,23 +25,45 @@ def icepool_cdf(n, k, max_pts):
     return succeeds[0].probability(True)
 
 
+def with_avx2(call):
+    """The same call on the instructions of most laptops, where the processor has better."""
+    best = _native.instruction_sets()[0]
+
+    def selected():
+        _native.select_instruction_set("avx2" if best == "avx512" else best)
+        call()
+        _native.select_instruction_set(best)
+
+    return selected
+
+
+def fill_on_all_cores(cells):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda part: part.fill(0.5), np.array_split(np.empty(cells), os.cpu_count())))
+
+
 def scattered_cells():
     small, huge = scattered(), scattered(top=10**18)
     part = [column[:SLICE] for column in small]
     np.testing.assert_allclose(new21.cdf(*part), numba_window(*part), rtol=1e-9)
     calls = partial(new21.cdf, *small), partial(new21.cdf, *huge), partial(numba_window, *part)
-    ours, ours_huge, window = best_times(*calls, rounds=15)
-    faster("`scattered()`, 10^6 cells", ours, "`numba_window`", window * len(small[0]) / SLICE)
+    avx2, ours, ours_huge, window = best_times(with_avx2(calls[0]), *calls, rounds=15)
+    window *= len(small[0]) / SLICE
+    faster("`scattered()`, 10^6 cells", ours, "`numba_window`", window)
+    faster("the same with AVX2", avx2, "`numba_window`", window)
     share("`scattered(top=10**18)`", ours_huge, "`scattered()`", ours)
 
 
 def grids():
     axes = grid()
     np.testing.assert_allclose(new21.sweep(*axes).T, numba_grid(*axes), atol=1e-11)
-    full = partial(np.full, [len(axis) for axis in axes], 0.5)
-    ours, filled, expert = best_times(partial(new21.sweep, *axes), full, partial(numba_grid, *axes))
-    share("`sweep(*grid())`, 36M cells", ours, "`np.full`", filled)
+    sweep, cells = partial(new21.sweep, *axes), np.prod([len(axis) for axis in axes])
+    # The rival's threads spin for a while after it, so a call on one core follows it.
+    calls = partial(fill_on_all_cores, cells), sweep, with_avx2(sweep), partial(numba_grid, *axes)
+    limit, ours, avx2, expert, _ = best_times(*calls, partial(np.full, cells, 0.5), rounds=20)
+    share("`sweep(*grid())`, 36M cells", ours, "filling it on all cores", limit)
     faster("the same", ours, "`numba_grid`", expert)
+    faster("the same with AVX2", avx2, "`numba_grid`", expert)
     for order in itertools.permutations(range(3)):
         sparse = [axis.transpose(order) for axis in np.ix_(*axes)]
         full = partial(np.full, np.broadcast(*sparse).shape, 0.5)
