@@ -115,13 +115,13 @@ impl Chart {
     /// From the play for each row and up-card.
     ///
     /// # Errors
-    /// If one splits in a row that is no pair.
+    /// If one splits in a row that is not a pair.
     pub fn new(play: impl Fn(ChartRow, Card) -> Play) -> Result<Self> {
         let cell = |(row, up): (ChartRow, Card)| match play(row, up) {
             own if own.actions()[1] == Action::Split && !matches!(row, ChartRow::Pair(_)) => {
                 Err(Error::invalid(
                     &format!("the code for {row} against {up}"),
-                    "no split, as that is no pair",
+                    "no split, since the hand is not a pair",
                     own.name(),
                 ))
             }

@@ -122,7 +122,7 @@ impl Game {
         self.require_grundy()?;
         if self.may_pass || self.following.is_some() {
             let cause =
-                "the period of the Grundy values is known only without allowed and the rule exceed";
+                "the Grundy values have no known period with allowed, or under the rule exceed";
             return Err(Error::new(ErrorKind::Invalid, cause));
         }
         found(Nimbers::solve(self.finite_moves()?, None, u64::MAX, monitor)?.period())

@@ -47,7 +47,11 @@ impl Game {
 
     pub(super) fn require_grundy(&self) -> Result<()> {
         if self.rule == Rule::Misere {
-            return Err(Error::invalid("rule", "avoid or reach for Grundy values", "misere"));
+            return Err(Error::invalid(
+                "rule",
+                "avoid, reach or exceed for Grundy values",
+                "misere",
+            ));
         }
         self.require_two_players()
     }

@@ -84,7 +84,8 @@ impl Family {
 
     /// The die of these parameters, with `shift` added to each face. Its weights are rounded, and
     /// its table is cut where less than 1e-300 is left, or 1e-30 if it has over 100,000 faces. If it
-    /// is too long even so, the faces from `telling_face` on are lumped into an open one.
+    /// is too long even so, its last faces are lumped into an open one, from `telling_face` on at the
+    /// earliest.
     ///
     /// # Errors
     /// If a parameter is missing or out of range, or the faces are too many.
