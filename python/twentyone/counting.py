@@ -473,8 +473,8 @@ class CountingGame(_Value):
 
         Raises
         ------
-        ValueError
-            Only later, from `Match.add`, for an illegal move.
+        Nothing
+            Any game can be started. The `Match` refuses illegal moves.
 
         Examples
         --------

@@ -9,7 +9,7 @@ same time for any `k`. Their arguments broadcast, and mean the same everywhere:
 - `k`: the goal. Drawing goes on while the total is below it. It is a finite number up to
   ``2**63 - 1``, and ``k=16.5`` stops where ``k=17`` does.
 - `max_pts`: the largest draw, from 1 to ``2**63 - 1``. Each of 1..`max_pts` is equally likely.
-- `start`: the total before the first draw. From `k` up, nothing is drawn.
+- `start`: the total before the first draw. If it is `k` or more, nothing is drawn.
 - `size`: the shape of the samples, to which the other arguments must broadcast.
 - `rng`: anything that `numpy.random.default_rng` takes.
 - `stat`: one of "cdf", "sf" and "pmf".

@@ -176,7 +176,8 @@ def safe_totals(
     game
         A `CountingGame` for two players, without a `Deck` or `allowed`.
     first, last
-        The ends of the strip. By default it has the last 60 totals up to the target.
+        The ends of the strip. Unless both are given it has 60 totals, by default those up to the
+        target.
     ax
         The matplotlib axes to draw on; by default, those of a new figure.
 

@@ -37,7 +37,7 @@ class Game(Value):
         Whether the dealer draws on a 17 that counts an ace as 11.
     peek
         Whether the dealer looks for a natural before the player acts. If not, there is no hole
-        card, and a natural takes doubled, split and surrendered bets whole.
+        card, and their natural takes the whole bet, even after a double, a split or a surrender.
     pays
         What a natural, which is 21 in the first two cards, wins.
     double_on
@@ -271,7 +271,7 @@ class Game(Value):
 
         Returns
         -------
-        array or container
+        float, Fraction, array or container
             It lacks the last axis: a DataFrame gives a Series, and a Dask array stays lazy.
 
         Raises

@@ -53,6 +53,8 @@ class Distribution(Value, Generic[_t.Number]):
 
     Its methods are named as in `scipy.stats`, and give fractions if it is `exact`. Where the values
     have no bound, `to_dict`, `to_pandas`, `expect` and `plot` stop once less than 1e-20 is left.
+    An exploding die or a `scipy.stats` draw is cut beforehand, where about 1e-300 is left, and so
+    has a bound.
 
     ``a + b``, ``a - b``, ``-a``, ``a * 2`` and ``a // 2`` are Distributions too, where `b` is a
     whole number or an independent Distribution. So ``a + a`` adds two rolls, and ``2 * a`` doubles
@@ -425,7 +427,8 @@ class Distribution(Value, Generic[_t.Number]):
         Returns
         -------
         least, greatest
-            Integers; the second is infinity where there is no greatest.
+            Integers; the second is infinity where there is no greatest. For an exploding die or a
+            `scipy.stats` draw, they are the ends of its cut table.
 
         Examples
         --------
@@ -446,7 +449,7 @@ class Distribution(Value, Generic[_t.Number]):
         Returns
         -------
         number
-            Of the kind that `f` gives. Over a table that is cut, it is never a fraction.
+            A fraction only if `f` gives rationals, and the distribution is exact and bounded.
 
         Raises
         ------
@@ -481,6 +484,8 @@ class Distribution(Value, Generic[_t.Number]):
         ------
         ValueError
             If `size` or `rng` is wrong; `LimitError` if the answer is too much work.
+        TypeError
+            If either is of a wrong kind.
 
         Examples
         --------

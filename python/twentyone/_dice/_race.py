@@ -70,7 +70,7 @@ def draw_until(
         A draw that ends below this is raised to it. It does not go with `bust_below`.
     overshoot
         What a draw does that would pass the goal: "stop" ends the run there, "stay" is not made but
-        counts, and "bounce" goes to the goal and back by the rest.
+        counts, and "bounce" goes to the goal, and back by the excess.
     jumps
         Ladders and chutes: a draw that lands on a key goes on to its value, once. Neither the start
         nor a stay jumps.
@@ -92,7 +92,9 @@ def draw_until(
     Raises
     ------
     ValueError
-        If an argument has a wrong value, or a run could go on for ever.
+        If an argument has a wrong value, or there is a chance that a run never ends.
+    LimitError
+        If a draw has too many faces; and later, for a question that is too much work.
     TypeError
         If an argument is of a wrong kind.
 

@@ -325,8 +325,8 @@ class Races(Value):
 class Distributions(Value):
     """The `total`, `score` or `draws` of `Races`: one distribution for each cell.
 
-    Its methods are those of a `Distribution`, where X is the value. Their arguments broadcast
-    against the races:
+    It has the main methods of a `Distribution`; for the rest, index one race out. X is the value,
+    and the arguments broadcast against the races:
 
     - `n`: any real number, or an array or a container of them.
     - `q`: a probability from 0 to 1, or an array or a container of them. It counts as a float.

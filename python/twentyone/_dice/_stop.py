@@ -32,7 +32,7 @@ def best_stop(
     Parameters
     ----------
     draw
-        A die or a `Deck`, in any form that `draw_until` takes.
+        One die or a `Deck`, as for `draw_until`. No face may be negative.
     start
         The total before the first draw.
     bust_on

@@ -67,9 +67,7 @@ def winning_chances(
     for race in races:
         if not isinstance(race, Race | Races):
             hint = ": pass them one by one, as *races" if isinstance(race, list | tuple) else ""
-            raise TypeError(
-                f"races must come from draw_until, but got a {type(race).__name__}{hint}"
-            )
+            raise TypeError(f"races must come from draw_until, but got {type(race).__name__}{hint}")
     exact = all(race.exact for race in races)
     players: list[Cells] = []
     arrays: dict[str, Any] = {}
