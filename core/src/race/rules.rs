@@ -22,7 +22,7 @@ choices!(End { Reached: "reached", Bust: "bust", Unfinished: "unfinished" });
 impl End {
     /// The refusal to condition on it.
     pub(super) fn impossible(self) -> Error {
-        let message = format_args!("the end \"{}\" cannot happen in this race", self.name());
+        let message = format!("the end \"{}\" cannot happen in this race", self.name());
         Error::new(ErrorKind::Invalid, message)
     }
 }
