@@ -9,7 +9,7 @@ MATURIN := env -u CONDA_PREFIX MAKEFLAGS= MFLAGS= VIRTUAL_ENV=$(abspath $(VENV))
 UV := $(BIN)/uv --quiet
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test checks rust-tests test-release test-oldest test-newest lint bench against docs dist build format
+.PHONY: demo test checks rust-tests test-release test-oldest-rust test-oldest test-newest lint bench against docs dist build format
 
 demo: build
 	@$(BIN)/python examples/demo.py
@@ -28,7 +28,10 @@ rust-tests:
 test-release: dist $(VENV)/.checks
 	$(CARGO) package --locked --allow-dirty --package twentyone-core
 	$(BIN)/pytest -m release tests/packaging
-	$(MAKE) -o dist test-oldest test-newest
+	$(MAKE) -o dist test-oldest-rust test-oldest test-newest
+
+test-oldest-rust: $(VENV)/.build
+	MAKEFLAGS= MFLAGS= scripts/oldest_cargo.sh check --locked --all-targets --target-dir target/oldest
 
 # The wheel beside the lower bound of everything that pyproject.toml declares.
 test-oldest: dist
