@@ -18,6 +18,8 @@ plugins:
             docstring_style: numpy
             docstring_options:
               warn_missing_types: false
+              # It cannot see the fields of a named tuple. tests/test_docs.py checks the parameters.
+              warn_unknown_params: false
             docstring_section_style: list
             filters: ["!^_"]
             heading_level: 3
