@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import operator
 import reprlib
@@ -25,12 +26,8 @@ def read(allowed: Any, moves: Sequence[int]) -> tuple[list[bool], str | Pairs | 
     elif callable(allowed):
         answers = [_truth(pair, allowed(*pair)) for pair in pairs]
     elif _options.is_collection(allowed) and not isinstance(allowed, Mapping):
-        given = {
-            tuple(own) if _options.is_collection(own) else own
-            for own in _options.items("allowed", allowed)
-        }
-        for stray in given.difference(pairs):
-            raise ValueError(f"allowed must hold (last, move) pairs of moves, but got {stray!r}")
+        known = frozenset(pairs)
+        given = {_pair(item, known) for item in _options.items("allowed", allowed)}
         answers = [pair in given for pair in pairs]
     else:
         wanted = 'a function of (last, move), "no_repeat", or the pairs that are allowed'
@@ -39,6 +36,16 @@ def read(allowed: Any, moves: Sequence[int]) -> tuple[list[bool], str | Pairs | 
         return answers, None
     is_no_repeat = answers == list(itertools.starmap(operator.ne, pairs))
     return answers, "no_repeat" if is_no_repeat else frozenset(itertools.compress(pairs, answers))
+
+
+def _pair(item: Any, known: Pairs) -> Any:
+    pair = tuple(itertools.islice(item, 3)) if _options.is_collection(item) else item
+    # What cannot be hashed is no pair of moves.
+    with contextlib.suppress(TypeError):
+        if pair in known:
+            return pair
+    shown = reprlib.repr(item)
+    raise ValueError(f"allowed must hold (last, move) pairs of moves, but got {shown}")
 
 
 def _truth(pair: tuple[int, int], answer: Any) -> bool:
