@@ -207,7 +207,7 @@ class Need(NamedTuple):
         )
         highest, lowest = (_extreme(np.fmax, last), _extreme(np.fmin, self.course["start"]))
         shared = self.course["shared"]
-        if not highest - lowest < 2**53 or shared.telling_face is None:
+        if not -math.inf < highest - lowest < 2**53 or shared.telling_face is None:
             return None
         return max(int(highest - lowest) + 2, max(shared.bust_on, default=0) + 1)
 
@@ -216,7 +216,7 @@ def _extreme(pick: np.ufunc, numbers: Any) -> float:
     if isinstance(numbers, range) and numbers:
         numbers = [numbers[0], numbers[-1]]
     try:
-        return float(pick.reduce(np.asarray(numbers), axis=None))
+        return float(np.real(pick.reduce(np.asarray(numbers), axis=None)))
     except (ValueError, TypeError, OverflowError):
         # The core says what is wrong with them.
         return math.nan
