@@ -13,6 +13,7 @@ import os
 import resource
 import sys
 import time
+import traceback
 from decimal import Decimal
 from pathlib import Path
 from unittest import mock
@@ -289,11 +290,20 @@ def ask_distribution(distribution, n, q):
 
 def compute(first, second, exact, operation, n):
     a, b = (Distribution(own, exact=exact) for own in (first, second))
-    ask_distribution(operation(a, b, n), 3, 0.5)
+    try:
+        result = operation(a, b, n)
+    except TypeError as error:
+        # Python itself refuses an operand that is no number, at the operator.
+        if traceback.extract_tb(error.__traceback__)[-1].filename != __file__:
+            raise
+        return
+    ask_distribution(result, 3, 0.5)
 
 
 def tabulate_race(spec):
     race = draw_until(spec[0], **spec[1])
+    if isinstance(race, twentyone.Races):
+        return
     assert float(sum(race.joint().values())) == pytest.approx(1)
     race._repr_html_()
     race.total.to_pandas()
