@@ -7,6 +7,7 @@ PYTEST_FLAGS ?= --numprocesses 2 --dist worksteal
 CARGO := MAKEFLAGS= MFLAGS= cargo
 MATURIN := env -u CONDA_PREFIX MAKEFLAGS= MFLAGS= VIRTUAL_ENV=$(abspath $(VENV)) $(BIN)/maturin
 UV := $(BIN)/uv --quiet
+INSTALL_WHEEL := $(UV) pip install --python $(BIN)/python --no-deps --reinstall dist/*.whl
 export PYO3_PYTHON := $(BIN)/python
 
 .PHONY: demo test checks rust-tests test-release test-oldest-rust test-oldest test-newest lint bench against docs dist build format
@@ -17,7 +18,7 @@ demo: build
 # Two jobs at a time, since an optimised build keeps only one core busy.
 test:
 	$(MAKE) -j2 checks
-	$(UV) pip install --python $(BIN)/python --no-deps --reinstall dist/*.whl
+	$(INSTALL_WHEEL)
 	$(BIN)/pytest $(PYTEST_FLAGS)
 
 checks: dist rust-tests lint docs
@@ -27,6 +28,7 @@ rust-tests:
 
 test-release: dist $(VENV)/.checks
 	$(CARGO) package --locked --allow-dirty --package twentyone-core
+	$(INSTALL_WHEEL)
 	$(BIN)/pytest -m release tests/packaging
 	$(MAKE) -o dist test-oldest-rust test-oldest test-newest
 
