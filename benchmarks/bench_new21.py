@@ -14,6 +14,7 @@ from twentyone import _native, new21
 
 NAMES = ("n", "k", "max_pts")
 SLICE = 20_000
+BEST = _native.instruction_sets()[0]
 
 
 def icepool_cdf(n, k, max_pts):
@@ -25,16 +26,15 @@ def icepool_cdf(n, k, max_pts):
     return succeeds[0].probability(True)
 
 
+def run_with(instructions, call):
+    _native.select_instruction_set(instructions)
+    call()
+    _native.select_instruction_set(BEST)
+
+
 def with_avx2(call):
     """The same call on the instructions of most laptops, where the processor has better."""
-    best = _native.instruction_sets()[0]
-
-    def selected():
-        _native.select_instruction_set("avx2" if best == "avx512" else best)
-        call()
-        _native.select_instruction_set(best)
-
-    return selected
+    return partial(run_with, "avx2" if BEST == "avx512" else BEST, call)
 
 
 def fill_on_all_cores(cells):
@@ -98,15 +98,10 @@ def vectors_and_threads():
     )
     cells, axes = scattered(), grid()
     settings = [(name, 1) for name in reversed(_native.instruction_sets())]
-    settings.append((settings[-1][0], None))
-
-    def run(name, threads, function, arguments):
-        _native.select_instruction_set(name)
-        function(*arguments, threads=threads)
-
+    settings.append((BEST, None))
     columns = [
-        best_times(*(partial(run, *setting, *work) for setting in settings))
-        for work in ((new21.cdf, cells), (new21.sweep, axes))
+        best_times(*(partial(run_with, name, partial(work, threads=n)) for name, n in settings))
+        for work in (partial(new21.cdf, *cells), partial(new21.sweep, *axes))
     ]
     for index, (name, threads) in enumerate(settings):
         figures = [(duration(times[index]), factor(times[0] / times[index])) for times in columns]
