@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import operator
 import reprlib
@@ -40,10 +39,12 @@ def read(allowed: Any, moves: Sequence[int]) -> tuple[list[bool], str | Pairs | 
 
 def _pair(item: Any, known: Pairs) -> Any:
     pair = tuple(itertools.islice(item, 3)) if _options.is_collection(item) else item
-    # What cannot be hashed is no pair of moves.
-    with contextlib.suppress(TypeError):
+    try:
         if pair in known:
             return pair
+    except TypeError:
+        # What cannot be hashed is no pair of moves.
+        pass
     shown = reprlib.repr(item)
     raise ValueError(f"allowed must hold (last, move) pairs of moves, but got {shown}")
 
