@@ -205,7 +205,11 @@ def test_a_game_is_a_value():
         ),
         (lambda: CountingGame().best_move(math.nan), ValueError, "total .* NaN"),
         (lambda: CountingGame(players=3).winner(), ValueError, "players must be 2 .* can_survive"),
-        (lambda: CountingGame(rule="misere").grundy(), ValueError, "rule must be avoid, reach"),
+        (
+            lambda: CountingGame(rule="misere").grundy(),
+            ValueError,
+            "rule must be avoid, reach or exceed",
+        ),
         (lambda: CountingGame(moves="odd").period(), ValueError, "moves must be a finite"),
         (lambda: counting.winner(21, [3, 0]), ValueError, "max_move .* at index 1"),
     ],
