@@ -5,7 +5,7 @@
 
 use num_bigint::BigUint;
 
-use crate::array::Batch;
+use crate::array::{Batch, Chunk};
 use crate::counting::{CountingGame, Match, Rule};
 use crate::parameter::{Domain, Parameter};
 use crate::{Array, Error, Execution, Monitor, Output, Real, Result, simd};
@@ -60,7 +60,8 @@ pub fn fill_winner(
     // Bit c says that c set bits lose. A shift by 64 wraps round to bit 0, which may need a flip.
     let losses = (0..64).fold(0, |losses, ones| losses | u64::from(verdicts.loses(ones)) << ones);
     let flip = u64::from(verdicts.loses(64) != verdicts.loses(0));
-    let kernel = move |_, [numbers]: [&[i64]; 1], cells: &mut [i8]| {
+    let kernel = move |chunk: &Chunk<1>, cells: &mut [i8]| {
+        let [numbers] = chunk.lanes;
         simd::vectorized(
             #[inline(always)]
             move || {
@@ -74,7 +75,7 @@ pub fn fill_winner(
                 let ((lines, last_cells), (number_lines, last_numbers)) =
                     (cells.as_chunks_mut::<LINE>(), numbers.as_chunks::<LINE>());
                 for (cells, numbers) in lines.iter_mut().zip(number_lines) {
-                    simd::prefetch_after(numbers);
+                    simd::prefetch(numbers.as_ptr().wrapping_byte_add(4096), LINE);
                     answer(cells, numbers);
                 }
                 answer(last_cells, last_numbers);

@@ -78,9 +78,11 @@ def test_every_axis_order_of_a_grid(instruction_set, stat, order):
     axes = np.arange(-3, 190), np.arange(-2, 95), np.array([1, 2, 3, 5, 9, 31, 63, 64, 65, 70, 99])
     function = getattr(new21, stat)
     sparse = [a.transpose(order) for a in np.meshgrid(*axes, indexing="ij", sparse=True)]
-    one_by_one = function(*(a.ravel() for a in np.broadcast_arrays(*sparse)), start=[1] * 205931)
-    grid = function(*sparse, start=1)
-    np.testing.assert_allclose(grid.ravel(), one_by_one, rtol=2e-15, atol=0)
+    grid, starts = function(*sparse, start=1), np.ones(np.broadcast(*sparse).shape)
+    # A start that varies keeps the tables out.
+    starts[0, 0, 0] = 0
+    one_by_one = function(*sparse, start=starts)
+    np.testing.assert_allclose(grid.flat[1:], one_by_one.flat[1:], rtol=2e-15, atol=0)
     assert (new21.sweep(*axes, stat=stat, start=1).transpose(order) == grid).all()
 
 
@@ -177,6 +179,16 @@ def test_quantiles_of_huge_games_match_the_scalar_call(instruction_set):
     q = np.random.default_rng(0).random(len(k)) ** np.resize([1, 1, 30], len(k))
     for stat in (new21.ppf, new21.isf):
         assert list(map(stat, q.tolist(), k.tolist(), w.tolist())) == stat(q, k, w).tolist()
+
+
+def test_one_float_or_two_for_a_count_give_the_same_bits(instruction_set):
+    """Below 2^46 a tile has one, unless it holds a larger game. Block edges test the quotient."""
+    rng = np.random.default_rng(0)
+    w = rng.integers(2**40, 2**46, 6400) >> rng.integers(0, 5, 6400)
+    k = np.minimum(rng.integers(1, 19, 6400), (2**46 - 4) // w) * w + rng.integers(-1, 3, 6400)
+    n, mixed = k + rng.choice([0, 1, 2**30], 6400), np.where(np.arange(6400) % 64, k, TOP)
+    for stat in (new21.cdf, new21.sf, new21.pmf):
+        assert (stat(n, k, w) == stat(n, mixed, w))[mixed == k].all()
 
 
 @pytest.mark.parametrize("cells", [1, 10, 16, 17, 48, 49, 64, 65, 1000])

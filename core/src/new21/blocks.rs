@@ -5,13 +5,13 @@
 //! one total is as accurate as a tail of 10^18.
 
 use super::coefficients::{NARROW, WIDE};
+use super::fit::Fit;
 use crate::simd::Lanes;
 
 /// The first block in which the deviation is below rounding error.
 pub(super) const SETTLED: u64 = NARROW.len() as u64 - 1;
-const _: () = assert!(WIDE.len() == NARROW.len());
 
-/// No polynomial has more coefficients.
+/// No chord has more coefficients.
 pub(super) const MOST_ROWS: usize = 17;
 
 /// Games whose last total before the goal lies in the same block. Lengths are in blocks.
@@ -50,86 +50,115 @@ pub(super) struct Polynomial<L: Lanes>(Place<L>, usize);
 
 /// What a stretch of totals inside one block adds to a tail.
 pub(super) struct Stretch<L> {
+    /// Δ′ at its first total.
+    pub(super) opening: L,
+    /// The slope from there to its last.
+    pub(super) slope: L,
     /// The second divided difference at its first total, its last and the one after.
     pub(super) curvature: L,
-    /// How much the slope rises along it.
-    pub(super) rise: L,
+    /// How much Δ′ rises along it, over its length.
+    pub(super) turn: L,
 }
 
 impl<L: Lanes> Polynomial<L> {
-    /// The length of its rows, and all their terms.
     #[inline(always)]
-    fn terms(self) -> (usize, &'static [f64]) {
-        if self.0.is_wide { WIDE[self.1] } else { NARROW[self.1] }
+    fn fit(self) -> &'static Fit {
+        if self.0.is_wide { &WIDE[self.1] } else { &NARROW[self.1] }
     }
 
-    /// How many coefficients it has.
+    #[inline(always)]
+    fn sum(self, row: &[f64]) -> L {
+        let mut sum = self.0.splat(row[0]);
+        for &term in &row[1..] {
+            sum = sum.mul_add(self.0.step, self.0.splat(term));
+        }
+        sum
+    }
+
+    /// The value where the block begins.
+    #[inline(always)]
+    pub(super) fn at_edge(self) -> L {
+        self.sum(self.fit().at_edge)
+    }
+
+    /// How many coefficients the [chord](Fit) has.
     #[inline(always)]
     pub(super) fn rows(self) -> usize {
-        self.terms().1.len() / self.terms().0
+        (0..8).map(|at| self.fit().chord[at].len() / (at + 1)).sum()
     }
 
-    /// Gives each coefficient to `take`, from the highest power down. Mark it `#[inline(always)]`.
+    /// Gives each of them to `take`, from the highest power down. Mark it `#[inline(always)]`.
     #[inline(always)]
-    pub(super) fn each_coefficient(self, take: impl FnMut(L)) {
-        match self.terms() {
-            (4, terms) => self.each_of::<4>(terms, take),
-            (5, terms) => self.each_of::<5>(terms, take),
-            (6, terms) => self.each_of::<6>(terms, take),
-            (7, terms) => self.each_of::<7>(terms, take),
-            (_, terms) => self.each_of::<8>(terms, take),
+    pub(super) fn each_coefficient(self, mut take: impl FnMut(L)) {
+        macro_rules! rows_of {
+            ($($length:literal)*) => {$(
+                for row in self.fit().chord[$length - 1].as_chunks::<$length>().0 {
+                    take(self.sum(row));
+                }
+            )*};
         }
+        rows_of!(1 2 3 4 5 6 7 8);
     }
 
-    /// Rows of one known length leave no branch to guess, which is worth more than shorter ones.
+    /// Δ and Δ′ at the position.
     #[inline(always)]
-    fn each_of<const LENGTH: usize>(self, terms: &[f64], mut take: impl FnMut(L)) {
-        for row in terms.as_chunks::<LENGTH>().0 {
-            let mut sum = self.0.splat(row[0]);
-            for &term in &row[1..] {
-                sum = sum.mul_add(self.0.step, self.0.splat(term));
-            }
-            take(sum);
-        }
-    }
-
-    /// The value at `from`, and the slope of the chord from there to `to`.
-    #[inline(always)]
-    pub(super) fn chord(self, from: L, to: L) -> (L, L) {
-        self.chord_and_value(from, to, from).0
-    }
-
-    /// A [`chord`](Self::chord), and the value at `third`.
-    #[inline(always)]
-    pub(super) fn chord_and_value(self, from: L, to: L, third: L) -> ((L, L), L) {
-        let [mut value, mut slope, mut third_value] = [self.0.splat(0.0); 3];
-        self.each_coefficient(
-            #[inline(always)]
-            |coefficient| {
-                slope = slope.mul_add(to, value);
-                value = value.mul_add(from, coefficient);
-                third_value = third_value.mul_add(third, coefficient);
-            },
-        );
-        ((value, slope), third_value)
+    pub(super) fn value_and_slope(self) -> (L, L) {
+        let at = self.0.position;
+        let ([rise, slope], _) = self.differences([at, at + self.0.step], at);
+        (self.at_edge() + rise, slope)
     }
 
     /// The stretch of `length` that ends at `last`.
     #[inline(always)]
     pub(super) fn stretch(self, last: L, length: L) -> Stretch<L> {
+        self.stretch_and_chord([last - length, last], length, last).0
+    }
+
+    /// A stretch with these ends, and the slope of the chord from where the block begins `to` a
+    /// position.
+    #[inline(always)]
+    pub(super) fn stretch_and_chord(
+        self,
+        [first, last]: [L; 2],
+        length: L,
+        to: L,
+    ) -> (Stretch<L>, L) {
         let step = self.0.step;
-        let first = last - length;
-        let (after_first, after_last) = (first + step, last + step);
-        let [mut value, mut slope, mut late, mut early] = [self.0.splat(0.0); 4];
+        let ([_, opening, second, third], chord) =
+            self.differences([first, first + step, last, last + step], to);
+        let stretch = Stretch {
+            opening,
+            slope: (length - step).mul_add(second, opening),
+            curvature: length.mul_add(third, second),
+            turn: (length + step).mul_add(third, second + second),
+        };
+        (stretch, chord)
+    }
+
+    /// The divided differences of Δ − [`at_edge`](Self::at_edge) at the first of the `nodes`, the
+    /// first two, and so on; and the chord `to` a position, which costs nothing if it is dropped.
+    #[inline(always)]
+    fn differences<const N: usize>(self, mut nodes: [L; N], to: L) -> ([L; N], L) {
+        #[inline(always)]
+        fn horner_step<L: Lanes, const N: usize>(sums: &mut [L; N], nodes: [L; N], coefficient: L) {
+            for order in (1..N).rev() {
+                sums[order] = sums[order].mul_add(nodes[order], sums[order - 1]);
+            }
+            sums[0] = sums[0].mul_add(nodes[0], coefficient);
+        }
+        let zero = self.0.splat(0.0);
+        let (mut sums, mut chord) = ([zero; N], zero);
         self.each_coefficient(
             #[inline(always)]
             |coefficient| {
-                late = late.mul_add(after_last, slope);
-                early = early.mul_add(after_first, slope);
-                slope = slope.mul_add(last, value);
-                value = value.mul_add(first, coefficient);
+                horner_step(&mut sums, nodes, coefficient);
+                chord = chord.mul_add(to, coefficient);
             },
         );
-        Stretch { curvature: late, rise: (length + step) * late + (length - step) * early }
+        for node in &mut nodes {
+            *node = *node + self.0.splat(0.5);
+        }
+        horner_step(&mut sums, nodes, zero);
+        (sums, chord)
     }
 }

@@ -5,14 +5,17 @@
 
 use super::blocks::{MOST_ROWS, Place};
 use super::coefficients::LEAST_NARROW;
+use super::count::Count;
 use super::formula::Formula;
-use super::inquiry::{Count, Inquiry};
-use super::locate::{SMALL, small_float};
+use super::inquiry::Inquiry;
 use super::table::Deviations;
 use crate::simd::{Aligned, Lanes, ROUNDER};
 
+/// Adding this to a float below it leaves the nearest integer in its low bits, and the reverse.
+const POWER: f64 = (1_u64 << 52) as f64;
+
 /// An inquiry's span is the chance, in this unit.
-const UNIT: f64 = 2.0 / SMALL as f64;
+const UNIT: f64 = 2.0 / POWER;
 
 /// How many totals a crossing may be off for want of another round.
 const SLACK: f64 = 1.0 / 1024.0;
@@ -26,14 +29,15 @@ const MOST_ROUNDS: usize = 4;
 /// The span that asks for the crossing of sf with `chance`.
 #[inline(always)]
 pub(super) fn span_for(chance: f64) -> u64 {
-    (chance / UNIT + SMALL as f64).to_bits() - (SMALL as f64).to_bits()
+    (chance / UNIT + POWER).to_bits() - POWER.to_bits()
 }
 
 /// How far past the least final total sf first falls to the chance, unless that is in doubt.
 #[inline(always)]
 pub(super) fn overshoot(crossing: f64, width: u64) -> Option<u64> {
     let shifted = crossing - 0.5 + ROUNDER;
-    let (middle, w) = (shifted - ROUNDER + 0.5, small_float(width.min(SMALL - 1)));
+    let middle = shifted - ROUNDER + 0.5;
+    let w = f64::from_bits(width.min(POWER as u64 - 1) | POWER.to_bits()) - POWER;
     let clearance = 0.5 - (crossing - middle).abs() - SLACK;
     // Between two totals, sf rises by at least `middle` / W².
     let is_sure = (clearance * middle > DOUBT * w * w) & (0.0 < crossing) & (crossing < w);
@@ -46,10 +50,11 @@ pub(super) struct Crossing;
 
 impl Formula for Crossing {
     #[inline(always)]
-    fn plain(Inquiry { distance, width, span }: Inquiry<f64>) -> f64 {
-        let uniform = span * UNIT * width;
-        let limit = (uniform * (width + 1.0) + 0.25).sqrt() - 0.5;
-        if distance == 1.0 { uniform } else { limit }
+    fn plain<L: Lanes>(inquiry: Inquiry<L>) -> (L, L) {
+        let Inquiry { width, span, .. } = inquiry;
+        let (uniform, one) = (span * span.like(UNIT) * width, width.like(1.0));
+        let limit = (uniform * (width + one) + one.like(0.25)).sqrt() - one.like(0.5);
+        (inquiry.if_single_draw(uniform, limit), one)
     }
 
     #[inline(always)]
@@ -68,8 +73,8 @@ impl Formula for Crossing {
     }
 
     #[inline(always)]
-    fn lengths<C: Count>(inquiry: Inquiry<C>, _: C, _: f64) -> [f64; 2] {
-        [inquiry.span.float() * UNIT, inquiry.width.float()]
+    fn lengths<L: Lanes, C: Count<L>>(inquiry: Inquiry<C>, _: C, step: L) -> [L; 2] {
+        [inquiry.span.float() * step.like(UNIT), inquiry.width.float()]
     }
 
     /// In blocks, (1 + step) · sf = d · (d + step + Δ′(p)) − Δ(p) + Δ(p − d).
@@ -80,21 +85,23 @@ impl Formula for Crossing {
         let (current, previous) = (place.current(), place.previous());
         let mut rows = Aligned([zero; MOST_ROWS]);
         let rows = &mut rows.0[..current.rows().max(previous.rows())];
-        let (mut power, [mut value, mut slope, mut at_edge]) = (current.rows(), [zero; 3]);
+        let (mut power, [mut chord, mut slope]) = (current.rows(), [zero; 2]);
         current.each_coefficient(
             #[inline(always)]
             |coefficient| {
                 power -= 1;
                 rows[power] = coefficient;
-                slope = slope.mul_add(at + step, value);
-                value = value.mul_add(at, coefficient);
-                at_edge = at_edge.mul_add(zero - half, coefficient);
+                slope = slope.mul_add(at + step, chord);
+                chord = chord.mul_add(at, coefficient);
             },
         );
-        let (aim, tilt, room) = (chance * (one + step), step + slope, at + half);
+        let (aim, room) = (chance * (one + step), at + half);
+        let tilt = step + slope.mul_add(room + step, chord);
 
         // From here on p − d lies in the block before, and those lanes take its polynomial.
-        let edge_tail = room * (room + tilt) - value + at_edge;
+        let edge_tail = room * (room + tilt - chord);
+        let level =
+            aim.if_below(edge_tail, zero, previous.at_edge() - current.at_edge()) - room * chord;
         power = previous.rows();
         for row in &mut rows[power..] {
             *row = aim.if_below(edge_tail, *row, zero);
@@ -121,8 +128,10 @@ impl Formula for Crossing {
                 slope = slope.mul_add(position, own);
                 own = own.mul_add(position, row);
             }
+            let lever = position + half;
+            (bend, slope) = (bend.mul_add(lever, slope), slope.mul_add(lever, own));
             // Go to where the osculating parabola meets the aim.
-            let short = aim - (d * (d + tilt) - value + own);
+            let short = aim - (d * (d + tilt) + own.mul_add(lever, level));
             let half_rise = d + half * (tilt - slope);
             let root = half_rise.mul_add(half_rise, (one + bend) * short).abs().sqrt();
             let change = short / (half_rise + root);

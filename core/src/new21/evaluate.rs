@@ -5,42 +5,51 @@ use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
 
-use super::coefficients::LEAST_NARROW;
+use super::count::{Count, SMALL};
 use super::formula::Formula;
-use super::inquiry::{Count, Inquiry};
-use super::locate::{Coordinates, PLAIN, Regime, SECOND_BLOCK, TABLE};
-use super::locate::{from_coordinates, locate, step_and_rough_block, whole};
-use super::table::{self, Deviations};
+use super::inquiry::Inquiry;
+use super::locate::{Coordinates, REGIMES, Regime};
+use super::locate::{deviation_matters, from_coordinates, locate, narrow, regime_of};
+use super::table::{Deviations, Split};
 use super::tile::{Counts, TILE, Tile, loaded};
-use crate::simd::{self, Lanes, Pair, Single, Vector};
+use crate::simd::{self, Lanes, Pair, Scalar, Single, Vector};
 
 /// One answer, with the same bits as [`Evaluator`] gives.
 #[inline]
 pub(super) fn evaluate_one<F: Formula>(inquiry: Inquiry<u64>) -> f64 {
-    struct One<F>(Regime, Coordinates, PhantomData<F>);
-
-    impl<F: Formula> WithSimd for One<F> {
-        type Output = f64;
-
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, cpu: S) -> f64 {
-            let coordinates = self.1.map(|value| Single::splat(cpu, value));
-            from_coordinates::<F, _>(cpu, self.0, coordinates).1
-        }
+    let floats = inquiry.map(|count| Scalar::from(count as f64));
+    if deviation_matters::<F, _>(floats).1 <= 0.0 {
+        let (part, whole) = F::plain(floats);
+        (part / whole).1
+    } else if narrow(floats.width) != 0 {
+        from_table::<F>(inquiry)
+    } else {
+        run(One::<F>(inquiry, PhantomData))
     }
+}
 
-    // The commonest games are told apart without a division.
-    if inquiry.width < LEAST_NARROW
-        && (2..=table::BLOCKS * inquiry.width).contains(&inquiry.distance)
-        && !F::is_trivial(inquiry.map(|count| count as i64 as f64))
-    {
-        return from_table::<F>(inquiry);
+/// A game that needs the block polynomials.
+struct One<F>(Inquiry<u64>, PhantomData<F>);
+
+impl<F: Formula> One<F> {
+    #[inline(always)]
+    fn located<L: Lanes, C: Count<L>>(self, cpu: L::Cpu) -> (Coordinates<L>, L) {
+        let counts = self.0.map(|count| C::load(cpu, &[count]));
+        locate::<F, L, C>(counts, L::splat(cpu, 1.0) / counts.width.float())
     }
-    let floats = inquiry.map(Count::float);
-    let (regime, coordinates) = locate::<F>(inquiry, step_and_rough_block(floats));
-    match whole(regime) {
-        PLAIN => F::plain(floats),
-        regime => run(One::<F>(regime, coordinates, PhantomData)),
+}
+
+impl<F: Formula> WithSimd for One<F> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, cpu: S) -> f64 {
+        let (coordinates, regime) = if self.0.distance | self.0.width < SMALL {
+            self.located::<Single<S>, Single<S>>(cpu)
+        } else {
+            self.located::<Single<S>, Split<_>>(cpu)
+        };
+        from_coordinates::<F, _>(cpu, regime_of(regime.1), coordinates).1
     }
 }
 
@@ -50,7 +59,7 @@ fn from_table<F: Formula>(inquiry: Inquiry<u64>) -> f64 {
 }
 
 /// Games of one block that are answered together.
-const QUEUE: usize = 16;
+const QUEUE: usize = simd::WIDEST;
 
 /// So few games are answered sooner one by one than by setting up the queues.
 const FEW: usize = 16;
@@ -113,7 +122,7 @@ impl Evaluator {
                 || counts.fill(inquiries(cells)),
             );
         };
-        run(Chunk::<F> { queues: &mut self.queues, fill: &fill, out, of: PhantomData });
+        run(Many::<F> { queues: &mut self.queues, fill: &fill, out, of: PhantomData });
     }
 }
 
@@ -123,7 +132,7 @@ fn run<K: WithSimd>(kernel: K) -> K::Output {
     simd::dispatch(kernel)
 }
 
-struct Chunk<'a, F> {
+struct Many<'a, F> {
     queues: &'a mut Vec<Queue>,
     /// Not generic, so that the long kernels are compiled once for all callers.
     fill: &'a dyn Fn(Range<usize>, &mut Counts),
@@ -131,40 +140,37 @@ struct Chunk<'a, F> {
     of: PhantomData<F>,
 }
 
-impl<F: Formula> WithSimd for Chunk<'_, F> {
+impl<F: Formula> WithSimd for Many<'_, F> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, cpu: S) {
-        let (out, mut tile) = (self.out, Tile::EMPTY);
-        self.queues.resize(TABLE as usize, Queue::EMPTY);
-        let queues = &mut self.queues[..TABLE as usize];
-        let mut arrivals = [0_usize; TABLE as usize];
+        let (out, mut tile, mut spare) = (self.out, Tile::EMPTY, [0.0; TILE]);
+        self.queues.resize(REGIMES, Queue::EMPTY);
+        let queues = &mut self.queues[..REGIMES];
+        let mut arrivals = [0_usize; REGIMES];
         for first in (0..out.len()).step_by(TILE) {
             let len = TILE.min(out.len() - first);
             (self.fill)(first..first + len, &mut tile.counts);
-            tile.locate::<F>();
-            let mut pending = tile.below(PLAIN) & (u64::MAX >> (TILE - len));
-            if F::HAS_CLOSED_FORM
-                && let in_first_block @ 1.. = tile.below(SECOND_BLOCK)
-            {
-                tile.answer_first_block::<F, Pair<Vector<S>>>(cpu);
-                pending &= !in_first_block;
+            simd::prefetch(out.as_ptr().wrapping_add(first + 4 * TILE), TILE);
+            let answers = out[first..].first_chunk_mut().unwrap_or(&mut spare);
+            let mut open = tile.begin::<F, Pair<Vector<S>>>(cpu, answers);
+            if len < TILE {
+                out[first..].copy_from_slice(&spare[..len]);
+                open.for_tables &= (1 << len) - 1;
+                open.for_blocks &= (1 << len) - 1;
             }
-            out[first..][..len].copy_from_slice(&tile.answers[..len]);
-
-            for at in simd::set_bits(pending) {
-                let (regime, cell) = (whole(tile.regimes[at]), first + at);
-                let Some(queue) = queues.get_mut(regime as usize) else {
-                    out[cell] = from_table::<F>(tile.counts.at(at));
-                    continue;
-                };
-                let slot = arrivals[regime as usize] % QUEUE;
-                arrivals[regime as usize] += 1;
+            for at in simd::set_bits(open.for_tables) {
+                out[first + at] = from_table::<F>(tile.counts.at(at));
+            }
+            for at in simd::set_bits(open.for_blocks) {
+                let regime = regime_of(tile.regimes[at]);
+                let (queue, slot) = (&mut queues[regime], arrivals[regime] % QUEUE);
+                arrivals[regime] += 1;
                 for (to, from) in queue.coordinates.iter_mut().zip(&tile.coordinates) {
                     to[slot] = from[at];
                 }
-                queue.cells[slot] = cell as u16;
+                queue.cells[slot] = (first + at) as u16;
                 if slot + 1 == QUEUE {
                     queue.flush::<F, Pair<Vector<S>>>(cpu, regime, QUEUE, out);
                 }

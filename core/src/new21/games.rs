@@ -1,6 +1,5 @@
 //! Arrays of games, and the questions about them.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use num_rational::BigRational;
@@ -16,7 +15,7 @@ use super::quantile::{self, Inverter};
 use super::sample::{Sampler, chunk_rng};
 use super::tails::{Cdf, PointMass, Sf, Tail};
 use super::{Chance, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile, exact};
-use crate::array::{Argument, Batch};
+use crate::array::{Argument, Batch, Chunk};
 use crate::distribution::Q;
 use crate::{Array, Error, Execution, Monitor, Order, Output, Real, Result, simd};
 
@@ -54,15 +53,6 @@ pub struct Games<'a> {
 #[inline(always)]
 fn games([k, max_pts, start]: [&[i64]; 3]) -> impl Iterator<Item = New21> {
     (k.iter().zip(max_pts).zip(start)).map(|((&k, &w), &start)| New21::from_lanes(k, w, start))
-}
-
-/// The lanes of some cells. Asks for later ones too, which then arrive while these are worked on.
-#[inline(always)]
-fn part<const N: usize>(lanes: [&[i64]; N], cells: Range<usize>) -> [&[i64]; N] {
-    lanes.map(|lane| {
-        simd::prefetch_after(&lane[cells.clone()]);
-        &lane[cells.clone()]
-    })
 }
 
 impl<'a> Games<'a> {
@@ -162,9 +152,9 @@ impl<'a> Games<'a> {
         };
         let new_kernel = || {
             let mut evaluator = Evaluator::default();
-            move |_, [n, k, max_pts, start]: [&[i64]; 4], cells: &mut [f64]| {
+            move |chunk: &Chunk<4>, cells: &mut [f64]| {
                 if let Some(Lookup { game, by_span }) = row {
-                    for (cell, &n) in cells.iter_mut().zip(n) {
+                    for (cell, &n) in cells.iter_mut().zip(chunk.lanes[0]) {
                         *cell = by_span[span(*game, n) as usize];
                     }
                     return;
@@ -173,7 +163,7 @@ impl<'a> Games<'a> {
                     cells,
                     #[inline(always)]
                     |cells| {
-                        let [n, k, max_pts, start] = part([n, k, max_pts, start], cells);
+                        let [n, k, max_pts, start] = chunk.part(cells);
                         games([k, max_pts, start])
                             .zip(n)
                             .map(|(game, &n)| game.inquiry(span(game, n)))
@@ -197,25 +187,25 @@ impl<'a> Games<'a> {
         out: &mut Output<f64>,
         execution: &Execution,
     ) -> Result<()> {
-        fn each<F: Formula>(evaluator: &mut Evaluator, lanes: [&[i64]; 3], cells: &mut [f64]) {
+        fn each<F: Formula>(evaluator: &mut Evaluator, chunk: &Chunk<3>, cells: &mut [f64]) {
             evaluator.evaluate::<F, _>(
                 cells,
                 #[inline(always)]
-                |cells| games(part(lanes, cells)).map(|game| game.inquiry(0)),
+                |cells| games(chunk.part(cells)).map(|game| game.inquiry(0)),
             );
         }
         let new_kernel = || {
             let mut evaluator = Evaluator::default();
-            move |_, lanes: [&[i64]; 3], cells: &mut [f64]| {
+            move |chunk: &Chunk<3>, cells: &mut [f64]| {
                 match moment {
-                    Moment::Mean => each::<MeanExcess>(&mut evaluator, lanes, cells),
-                    Moment::Var | Moment::Std => each::<Variance>(&mut evaluator, lanes, cells),
-                    Moment::ExpectedDraws => each::<ExpectedDraws>(&mut evaluator, lanes, cells),
+                    Moment::Mean => each::<MeanExcess>(&mut evaluator, chunk, cells),
+                    Moment::Var | Moment::Std => each::<Variance>(&mut evaluator, chunk, cells),
+                    Moment::ExpectedDraws => each::<ExpectedDraws>(&mut evaluator, chunk, cells),
                 }
                 simd::vectorized(
                     #[inline(always)]
                     || {
-                        for (cell, game) in cells.iter_mut().zip(games(lanes)) {
+                        for (cell, game) in cells.iter_mut().zip(games(chunk.lanes)) {
                             match moment {
                                 Moment::Mean => *cell += game.lowest as f64,
                                 Moment::Std => *cell = cell.sqrt(),
@@ -252,7 +242,8 @@ impl<'a> Games<'a> {
         let rows = &rows.map(Into::into);
         let new_kernel = || {
             let (mut inverter, overflow) = (Inverter::default(), &overflow);
-            move |_, [q, k, max_pts, start]: [&[i64]; 4], cells: &mut [i64]| {
+            move |chunk: &Chunk<4>, cells: &mut [i64]| {
+                let [q, k, max_pts, start] = chunk.lanes;
                 let chance = |&bits: &i64| f64::from_bits(bits as u64);
                 if let Some(rows) = rows {
                     for (cell, q) in cells.iter_mut().zip(q.iter().map(chance)) {
@@ -264,7 +255,7 @@ impl<'a> Games<'a> {
                         cells,
                         #[inline(always)]
                         |cells| {
-                            let [q, k, max_pts, start] = part([q, k, max_pts, start], cells);
+                            let [q, k, max_pts, start] = chunk.part(cells);
                             games([k, max_pts, start]).zip(q.iter().map(chance))
                         },
                     );
@@ -291,13 +282,13 @@ impl<'a> Games<'a> {
         let row = &Lookup::new::<Cdf>(self.single(), out.cells.len(), &execution.monitor)?;
         let new_kernel = || {
             let (mut sampler, overflow) = (Sampler::default(), &overflow);
-            move |first, lanes: [&[i64]; 3], cells: &mut [i64]| {
-                let mut rng = chunk_rng(seed, first);
+            move |chunk: &Chunk<3>, cells: &mut [i64]| {
+                let mut rng = chunk_rng(seed, chunk.first);
                 match row {
                     Some(row) => cells.fill_with(|| row.span_reaching(rng.f64()) as i64 - 1),
-                    None => sampler.sample(rng, games(lanes), cells),
+                    None => sampler.sample(rng, games(chunk.lanes), cells),
                 }
-                overflow.add_lowest(games(lanes), cells);
+                overflow.add_lowest(games(chunk.lanes), cells);
             }
         };
         // The only valid number without a lane is a k below every start, so nothing is drawn.

@@ -1,32 +1,6 @@
 //! A question about a game, as the three counts that every formula reads.
 
-use std::ops::Sub;
-
-/// A number of totals, held exactly: in a float where that is enough, since floats are quicker.
-pub(super) trait Count: Copy + Default + PartialOrd + Sub<Output = Self> {
-    fn float(self) -> f64;
-
-    /// The part of it that lies within `room`, and the rest, each in blocks of 1 / `step`.
-    #[inline(always)]
-    fn cut(self, room: Self, step: f64) -> [f64; 2] {
-        let within = if self < room { self } else { room };
-        [within.float() * step, (self - within).float() * step]
-    }
-}
-
-impl Count for u64 {
-    #[inline(always)]
-    fn float(self) -> f64 {
-        self as f64
-    }
-}
-
-impl Count for f64 {
-    #[inline(always)]
-    fn float(self) -> f64 {
-        self
-    }
-}
+use crate::simd::Lanes;
 
 /// A question about a game, or with columns for its fields, about many.
 #[derive(Clone, Copy, Default)]
@@ -47,14 +21,22 @@ impl<C> Inquiry<C> {
     }
 }
 
+impl<L: Lanes> Inquiry<L> {
+    /// `then` for the games that end with their first draw, and `otherwise` for the rest.
+    #[inline(always)]
+    pub(super) fn if_single_draw(self, then: L, otherwise: L) -> L {
+        let one = self.distance.like(1.0);
+        (self.distance - one).abs().if_below(one, then, otherwise)
+    }
+}
+
 impl<Column> Inquiry<Column> {
     #[inline(always)]
     pub(super) fn at<C: Copy>(&self, at: usize) -> Inquiry<C>
     where
         Column: AsRef<[C]>,
     {
-        let [distance, width, span] = self.columns().map(|column| column[at]);
-        Inquiry { distance, width, span }
+        self.columns().map(|column| column[at])
     }
 
     #[inline(always)]
@@ -65,8 +47,8 @@ impl<Column> Inquiry<Column> {
     where
         Column: AsRef<[C]>,
     {
-        let [distances, widths, spans] = self.columns().map(|column| &column[first..]);
-        (distances.iter().zip(widths).zip(spans)).map(|((&distance, &width), &span)| Inquiry {
+        let Inquiry { distance, width, span } = self.columns().map(|column| &column[first..]);
+        (distance.iter().zip(width).zip(span)).map(|((&distance, &width), &span)| Inquiry {
             distance,
             width,
             span,
@@ -86,10 +68,14 @@ impl<Column> Inquiry<Column> {
     }
 
     #[inline(always)]
-    fn columns<C>(&self) -> [&[C]; 3]
+    pub(super) fn columns<C>(&self) -> Inquiry<&[C]>
     where
         Column: AsRef<[C]>,
     {
-        [self.distance.as_ref(), self.width.as_ref(), self.span.as_ref()]
+        Inquiry {
+            distance: self.distance.as_ref(),
+            width: self.width.as_ref(),
+            span: self.span.as_ref(),
+        }
     }
 }

@@ -9,10 +9,12 @@
 
 mod blocks;
 mod coefficients;
+mod count;
 mod crossing;
 mod evaluate;
 mod exact;
 mod first_block;
+mod fit;
 mod formula;
 mod game;
 mod games;

@@ -9,15 +9,15 @@
 //! ```
 
 use super::blocks::Place;
+use super::count::Count;
 use super::formula::Formula;
-use super::inquiry::{Count, Inquiry};
+use super::inquiry::Inquiry;
 use super::table::Deviations;
 use crate::simd::{Lanes, Scalar};
 
 /// The terms of the formulas, all in one unit of length, of which a total is `one`.
 #[derive(Clone, Copy)]
 pub(super) struct Lengths<L: Lanes> {
-    cpu: L::Cpu,
     one: L,
     width: L,
     distance: L,
@@ -28,7 +28,7 @@ pub(super) struct Lengths<L: Lanes> {
 impl<L: Lanes> Lengths<L> {
     #[inline(always)]
     fn splat(self, value: f64) -> L {
-        L::splat(self.cpu, value)
+        self.one.like(value)
     }
 
     /// 6 · E[X − k].
@@ -41,49 +41,42 @@ impl<L: Lanes> Lengths<L> {
 /// A moment, as a fraction so that each regime divides once.
 pub(super) trait Summary {
     fn fraction<L: Lanes>(terms: Lengths<L>) -> (L, L);
-    fn of_single_draw(w: f64) -> (f64, f64);
+    fn of_single_draw<L: Lanes>(w: L) -> (L, L);
 }
 
 #[inline(always)]
-fn in_totals<M: Summary>(inquiry: Inquiry<f64>, value: f64, slope: f64) -> (f64, f64) {
-    let (numerator, denominator) = M::fraction(Lengths::<Scalar> {
-        cpu: pulp::Scalar,
-        one: 1.0.into(),
-        width: inquiry.width.into(),
-        distance: inquiry.distance.into(),
-        value: value.into(),
-        slope: slope.into(),
-    });
-    (numerator.1, denominator.1)
+fn in_totals<M: Summary, L: Lanes>(inquiry: Inquiry<L>, value: L, slope: L) -> (L, L) {
+    let Inquiry { distance, width, .. } = inquiry;
+    M::fraction(Lengths { one: width.like(1.0), width, distance, value, slope })
 }
 
 impl<M: Summary> Formula for M {
     #[inline(always)]
-    fn plain(inquiry: Inquiry<f64>) -> f64 {
-        let (limit, single) = (in_totals::<M>(inquiry, 0.0, 0.0), M::of_single_draw(inquiry.width));
-        let (numerator, denominator) = if inquiry.distance == 1.0 { single } else { limit };
-        numerator / denominator
+    fn plain<L: Lanes>(inquiry: Inquiry<L>) -> (L, L) {
+        let zero = inquiry.width.like(0.0);
+        let (limit, single) =
+            (in_totals::<M, L>(inquiry, zero, zero), M::of_single_draw(inquiry.width));
+        (inquiry.if_single_draw(single.0, limit.0), inquiry.if_single_draw(single.1, limit.1))
     }
 
     #[inline(always)]
     fn from_table(table: &Deviations, inquiry: Inquiry<i64>) -> f64 {
         let last = inquiry.distance - 1;
-        let (value, slope) = (table.at(last).value(), table.slope(last).value());
-        let (numerator, denominator) = in_totals::<M>(inquiry.map(|n| n as f64), value, slope);
-        numerator / denominator
+        let (value, slope) = (table.at(last).value().into(), table.slope(last).value().into());
+        let inquiry = inquiry.map(|count| Scalar::from(count as f64));
+        let (numerator, denominator) = in_totals::<M, _>(inquiry, value, slope);
+        (numerator / denominator).1
     }
 
     #[inline(always)]
-    fn lengths<C: Count>(inquiry: Inquiry<C>, _: C, step: f64) -> [f64; 2] {
-        [inquiry.distance.float() * step, 0.0]
+    fn lengths<L: Lanes, C: Count<L>>(inquiry: Inquiry<C>, _: C, step: L) -> [L; 2] {
+        [inquiry.distance.float() * step, step.like(0.0)]
     }
 
     #[inline(always)]
     fn from_blocks<L: Lanes>(place: Place<L>, [distance, _]: [L; 2]) -> L {
-        let at = place.position;
-        let (value, slope) = place.current().chord(at, at + place.step);
+        let (value, slope) = place.current().value_and_slope();
         let (numerator, denominator) = M::fraction(Lengths {
-            cpu: place.cpu,
             one: place.step,
             width: place.splat(1.0),
             distance,
@@ -104,8 +97,8 @@ impl Summary for MeanExcess {
     }
 
     #[inline(always)]
-    fn of_single_draw(w: f64) -> (f64, f64) {
-        (w - 1.0, 2.0)
+    fn of_single_draw<L: Lanes>(w: L) -> (L, L) {
+        (w - w.like(1.0), w.like(2.0))
     }
 }
 
@@ -119,8 +112,8 @@ impl Summary for ExpectedDraws {
     }
 
     #[inline(always)]
-    fn of_single_draw(_: f64) -> (f64, f64) {
-        (1.0, 1.0)
+    fn of_single_draw<L: Lanes>(w: L) -> (L, L) {
+        (w.like(1.0), w.like(1.0))
     }
 }
 
@@ -137,7 +130,7 @@ impl Summary for Variance {
     }
 
     #[inline(always)]
-    fn of_single_draw(w: f64) -> (f64, f64) {
-        ((w - 1.0) * (w + 1.0), 12.0)
+    fn of_single_draw<L: Lanes>(w: L) -> (L, L) {
+        ((w - w.like(1.0)) * (w + w.like(1.0)), w.like(12.0))
     }
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::New21;
 use super::evaluate::Evaluator;
-use super::inquiry::{Count, Inquiry};
+use super::inquiry::Inquiry;
 use super::tails::PointMass;
 use crate::simd;
 
@@ -19,10 +19,10 @@ const MARGIN: f64 = 1e-12;
 /// hits of the totals from which one draw makes the proposed one.
 #[inline(always)]
 fn verdicts(Inquiry { distance, width, span }: Inquiry<u64>, height: f64) -> (bool, bool) {
-    let (w, last) = (width.float(), distance.wrapping_sub(1));
-    let (start, others) = (if span > last { w } else { 0.0 }, span.min(last).float());
+    let (w, last) = (width as f64, distance.wrapping_sub(1));
+    let (start, others) = (if span > last { w } else { 0.0 }, span.min(last) as f64);
     // The hits rise to their peak along a convex curve.
-    let (peak, rising) = (PEAK * w, w + (PEAK - 1.0) * last.float());
+    let (peak, rising) = (PEAK * w, w + (PEAK - 1.0) * last as f64);
     let most = start * w + others * if rising < peak { rising } else { peak };
     ((height + MARGIN) * w < start + others, (height - MARGIN) * w * w >= most)
 }

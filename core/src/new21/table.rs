@@ -19,8 +19,8 @@ pub(super) const BLOCKS: u64 = 32;
 /// Adding this and taking it away rounds to a multiple of 2^-16.
 const QUANTIZER: f64 = (3_u64 << 35) as f64;
 
-/// A number as `coarse + fine`, where `coarse` is a multiple of 2^-16. Differences of the coarse
-/// parts are exact, so a small tail loses nothing by being the difference of large sums.
+/// A number as `coarse + fine`, where differences of the coarse parts are exact. In a table they are
+/// multiples of 2^-16, so a small tail loses nothing by being the difference of large sums.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Split<L> {
     pub(super) coarse: L,

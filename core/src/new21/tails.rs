@@ -10,9 +10,10 @@
 //! ```
 
 use super::blocks::Place;
+use super::count::Count;
 use super::first_block::{Power, power, shortfall};
 use super::formula::Formula;
-use super::inquiry::{Count, Inquiry};
+use super::inquiry::Inquiry;
 use super::table::{Deviations, Split};
 use crate::distribution::Chance;
 use crate::parameter::Parameter;
@@ -74,12 +75,11 @@ fn tabulated<T: Tail>(table: &Deviations, inquiry: Inquiry<i64>, d: i64) -> f64 
     numerator.over(cpu, denominator, table.reciprocal.into()).1
 }
 
-/// `limit / (W(W + 1))`, or `span / W` for a tail that is trivial or takes a single draw.
+/// `span / W` for a single draw, and else that times `limit / (W + 1)`.
 #[inline(always)]
-fn plain_tail(limit: f64, Inquiry { distance, width, span }: Inquiry<f64>) -> f64 {
-    let uniform = (distance == 1.0) | (span == width);
-    let numerator = if uniform { span } else { limit };
-    numerator / if uniform { width } else { width * (width + 1.0) }
+fn plain_tail<L: Lanes>(limit: L, Inquiry { distance, width, span }: Inquiry<L>) -> (L, L) {
+    let (one, two) = (width.like(1.0), width.like(2.0));
+    (span * distance.if_below(two, one, limit), width * distance.if_below(two, one, width + one))
 }
 
 /// Divides by W(W + 1) in units of W², and keeps rounding from passing 1.
@@ -102,17 +102,16 @@ impl Formula for Cdf {
     const HAS_CLOSED_FORM: bool = true;
 
     #[inline(always)]
-    fn is_trivial(inquiry: Inquiry<f64>) -> bool {
-        (inquiry.span == 0.0) | (inquiry.span == inquiry.width)
+    fn doubt<L: Lanes>(inquiry: Inquiry<L>) -> L {
+        inquiry.span.min(inquiry.width - inquiry.span)
     }
 
     #[inline(always)]
-    fn plain(inquiry: Inquiry<f64>) -> f64 {
+    fn plain<L: Lanes>(inquiry: Inquiry<L>) -> (L, L) {
         let Inquiry { width, span: e, .. } = inquiry;
-        let limit = e * (width + (width - e + 1.0));
+        let (part, whole) = plain_tail(width + (width - e + e.like(1.0)), inquiry);
         // Rounding can pass 1 when W is above 2^26.
-        let chance = plain_tail(limit, inquiry);
-        if chance < 1.0 { chance } else { 1.0 }
+        (part.min(whole), whole)
     }
 
     #[inline(always)]
@@ -121,19 +120,19 @@ impl Formula for Cdf {
     }
 
     #[inline(always)]
-    fn lengths<C: Count>(inquiry: Inquiry<C>, offset: C, step: f64) -> [f64; 2] {
+    fn lengths<L: Lanes, C: Count<L>>(inquiry: Inquiry<C>, offset: C, step: L) -> [L; 2] {
         inquiry.span.cut(inquiry.width - offset, step)
     }
 
     #[inline(always)]
     fn from_blocks<L: Lanes>(place: Place<L>, [in_previous, in_current]: [L; 2]) -> L {
-        let (at, edge) = (place.position, place.splat(-0.5));
-        let (before, early) = place.previous().chord(at, at + in_previous);
-        let ((_, late), value) = place.current().chord_and_value(edge, edge + in_current, at);
-        // By the recurrence, W·Δ′(p) = Δ(p) − Δ(p − W).
-        let (e, slope) = (in_previous + in_current, value - before);
-        let limit_and_slope = place.splat(2.0) - e + place.step + slope;
-        normalized(place, e * limit_and_slope - in_previous * early - in_current * late)
+        let (ends, to) =
+            ([place.position, place.position + in_previous], in_current - place.splat(0.5));
+        let (own, late) = place.current().stretch_and_chord(ends, in_previous, to);
+        // By the recurrence, Δ(t − W) = Δ(t) − W·Δ′(t), so one polynomial serves both blocks.
+        let (e, early) = (in_previous + in_current, own.slope - own.turn);
+        let limit_and_slope = place.splat(2.0) - e + place.step + own.opening;
+        normalized(place, e * limit_and_slope - in_previous.mul_add(early, in_current * late))
     }
 
     #[inline(always)]
@@ -176,13 +175,13 @@ impl Formula for Sf {
     const HAS_CLOSED_FORM: bool = true;
 
     #[inline(always)]
-    fn is_trivial(inquiry: Inquiry<f64>) -> bool {
-        Cdf::is_trivial(inquiry)
+    fn doubt<L: Lanes>(inquiry: Inquiry<L>) -> L {
+        Cdf::doubt(inquiry)
     }
 
     #[inline(always)]
-    fn plain(inquiry: Inquiry<f64>) -> f64 {
-        plain_tail(inquiry.span * (inquiry.span + 1.0), inquiry)
+    fn plain<L: Lanes>(inquiry: Inquiry<L>) -> (L, L) {
+        plain_tail(inquiry.span + inquiry.span.like(1.0), inquiry)
     }
 
     #[inline(always)]
@@ -191,7 +190,7 @@ impl Formula for Sf {
     }
 
     #[inline(always)]
-    fn lengths<C: Count>(inquiry: Inquiry<C>, offset: C, step: f64) -> [f64; 2] {
+    fn lengths<L: Lanes, C: Count<L>>(inquiry: Inquiry<C>, offset: C, step: L) -> [L; 2] {
         inquiry.span.cut(offset, step)
     }
 
@@ -200,7 +199,7 @@ impl Formula for Sf {
         let late = place.current().stretch(place.position, in_current);
         let early = place.previous().stretch(place.splat(0.5), in_previous);
         let (d, step) = (in_current + in_previous, place.step);
-        let beyond_edge = late.rise + (in_previous + step) * early.curvature;
+        let beyond_edge = in_current * late.turn + (in_previous + step) * early.curvature;
         let deviation =
             in_current * (in_current + step) * late.curvature + in_previous * beyond_edge;
         normalized(place, d * (d + step) + deviation)
@@ -244,15 +243,16 @@ impl Formula for PointMass {
     const HAS_CLOSED_FORM: bool = true;
 
     #[inline(always)]
-    fn is_trivial(inquiry: Inquiry<f64>) -> bool {
-        (inquiry.span == 0.0) | (inquiry.width == 1.0)
+    fn doubt<L: Lanes>(inquiry: Inquiry<L>) -> L {
+        inquiry.span.min(inquiry.width - inquiry.width.like(1.0))
     }
 
     #[inline(always)]
-    fn plain(Inquiry { distance, width: w, span }: Inquiry<f64>) -> f64 {
-        let single_draw = (distance == 1.0) & (span != 0.0);
-        let numerator = if single_draw { 1.0 } else { 2.0 * span };
-        numerator / if single_draw { w } else { w * (w + 1.0) }
+    fn plain<L: Lanes>(inquiry: Inquiry<L>) -> (L, L) {
+        let Inquiry { distance, width, span } = inquiry;
+        let (one, two) = (width.like(1.0), width.like(2.0));
+        let span = distance.if_below(two, span.min(one), span);
+        plain_tail(two, Inquiry { span, ..inquiry })
     }
 
     #[inline(always)]
@@ -261,7 +261,7 @@ impl Formula for PointMass {
     }
 
     #[inline(always)]
-    fn lengths<C: Count>(inquiry: Inquiry<C>, offset: C, step: f64) -> [f64; 2] {
+    fn lengths<L: Lanes, C: Count<L>>(inquiry: Inquiry<C>, offset: C, step: L) -> [L; 2] {
         Sf::lengths(inquiry, offset, step)
     }
 
@@ -270,7 +270,8 @@ impl Formula for PointMass {
         let late = place.current().stretch(place.position, in_current);
         let early = place.previous().stretch(place.splat(0.5), in_previous);
         let limit = place.splat(2.0) * (in_current + in_previous);
-        normalized(place, (limit + late.rise + early.rise) * place.step)
+        let sum = in_previous.mul_add(early.turn, in_current.mul_add(late.turn, limit));
+        normalized(place, sum * place.step)
     }
 
     #[inline(always)]

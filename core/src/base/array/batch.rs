@@ -1,10 +1,12 @@
 //! Running a kernel over broadcast arguments: checks, chunks, threads and irregular numbers.
 
+use std::ops::Range;
+
 use super::reader::Reader;
 use super::view::{Argument, Order, Output, broadcast_shape, cell_count};
 use crate::error::tuple;
 use crate::parallel::Grain;
-use crate::{Error, ErrorKind, Execution, Monitor, Real, Result};
+use crate::{Error, ErrorKind, Execution, Monitor, Real, Result, simd};
 
 /// The cells that a kernel gets at once: its arguments and scratch fit the second-level cache.
 pub(crate) const CHUNK: usize = 2048;
@@ -24,7 +26,32 @@ impl CellValue for f64 {
 impl CellValue for i8 {}
 impl CellValue for i64 {}
 
-type Kernel<'k, T, const N: usize> = dyn FnMut(usize, [&[i64]; N], &mut [T]) + 'k;
+/// The arguments of at most [`CHUNK`] cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Chunk<'a, const N: usize> {
+    /// The position of the first cell in the output.
+    pub(crate) first: usize,
+    pub(crate) lanes: [&'a [i64]; N],
+    /// The memory of the next chunk, where that is one run.
+    upcoming: [&'a [u8]; N],
+}
+
+impl<'a, const N: usize> Chunk<'a, N> {
+    /// The lanes of some cells. Asks for as much of the next chunk, so that the wait for memory
+    /// passes while these are worked on.
+    #[inline(always)]
+    pub(crate) fn part(&self, cells: Range<usize>) -> [&'a [i64]; N] {
+        let mut lanes = self.lanes;
+        for (lane, bytes) in lanes.iter_mut().zip(self.upcoming) {
+            let size = bytes.len() / CHUNK;
+            simd::prefetch(bytes.as_ptr().wrapping_add(cells.start * size), cells.len() * size);
+            *lane = &lane[cells.clone()];
+        }
+        lanes
+    }
+}
+
+type Kernel<'k, T, const N: usize> = dyn FnMut(&Chunk<N>, &mut [T]) + 'k;
 
 /// The arguments of one call.
 #[derive(Clone, Copy)]
@@ -60,10 +87,10 @@ impl<'a, const N: usize> Batch<'a, N> {
         (self.0.into_iter()).try_for_each(|argument| check(argument, allow_missing, monitor))
     }
 
-    /// Each thread makes a kernel, and gives it the position, the lanes and the cells of each
-    /// chunk, at about `cost` nanoseconds a cell. Cells with a valid number that fits no lane
-    /// are then answered one by one, by `irregular`.
-    pub(crate) fn fill<T: CellValue, K: FnMut(usize, [&[i64]; N], &mut [T])>(
+    /// Each thread makes a kernel, and gives it each chunk with its cells, at about `cost`
+    /// nanoseconds a cell. Cells with a valid number that fits no lane are then answered one by
+    /// one, by `irregular`.
+    pub(crate) fn fill<T: CellValue, K: FnMut(&Chunk<N>, &mut [T])>(
         self,
         out: &mut Output<T>,
         execution: &Execution,
@@ -91,9 +118,10 @@ impl<'a, const N: usize> Batch<'a, N> {
             let mut positions = Vec::new();
             move |first: usize, cells: &mut [T]| {
                 for (first, cells) in (first..).step_by(CHUNK).zip(cells.chunks_mut(CHUNK)) {
+                    let upcoming = readers.each_mut().map(|own| own.memory(first + CHUNK, CHUNK));
                     let read = |reader| Reader::read(reader, first, cells.len(), &mut positions);
                     let lanes = readers.each_mut().map(read);
-                    kernel(first, lanes, cells);
+                    kernel(&Chunk { first, lanes, upcoming }, cells);
                     for at in positions.drain(..) {
                         let reals = readers.each_mut().map(|reader| reader.real(first + at));
                         cells[at] = self.answer(reals, |reals| Ok(irregular(reals)))?;
@@ -119,9 +147,9 @@ impl<'a, const N: usize> Batch<'a, N> {
         execution: &Execution,
         of: impl Fn([i64; N]) -> T + Sync,
     ) -> Result<()> {
-        let kernel = |_, lanes: [&[i64]; N], cells: &mut [T]| {
+        let kernel = |chunk: &Chunk<N>, cells: &mut [T]| {
             for (at, cell) in cells.iter_mut().enumerate() {
-                *cell = of(lanes.map(|lane| lane[at]));
+                *cell = of(chunk.lanes.map(|lane| lane[at]));
             }
         };
         self.fill(out, execution, 10, || kernel, |reals| of(reals.map(|real| real.floor() as i64)))

@@ -7,7 +7,7 @@ mod reader;
 mod view;
 
 pub use batch::check_exact_cells;
-pub(crate) use batch::{Batch, CHUNK};
+pub(crate) use batch::{Batch, CHUNK, Chunk};
 pub(crate) use cursor::Cursor;
 pub use element::{Element, Primitive};
 pub(crate) use reader::Reader;

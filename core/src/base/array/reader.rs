@@ -33,6 +33,18 @@ impl<'a> Reader<'a> {
         self.array.real_at(self.walk.seek(cell))
     }
 
+    /// The bytes that `len` cells from `first` meet, if they are one run, and else none.
+    pub(crate) fn memory(&mut self, first: usize, len: usize) -> &'a [u8] {
+        match self.array.data {
+            Data::Bytes { bytes, element, .. } if self.walk.stride() == element.size() as isize => {
+                let offset = self.walk.seek(first);
+                let len = if self.walk.left_in_row() < len { 0 } else { len };
+                &bytes[offset..][..len * element.size()]
+            }
+            _ => &[],
+        }
+    }
+
     /// The lanes of `len` cells from `first`. A number that has no lane (it is missing, refused
     /// or too large) gets a placeholder, and its position is added to `irregular`.
     pub(crate) fn read(&mut self, first: usize, len: usize, irregular: &mut Vec<usize>) -> &[i64] {

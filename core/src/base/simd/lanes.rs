@@ -15,14 +15,27 @@ pub(crate) trait Lanes:
     const FUSED: bool;
 
     fn splat(cpu: Self::Cpu, value: f64) -> Self;
+    fn cpu(self) -> Self::Cpu;
+    /// A `value` in as many lanes.
+    #[inline(always)]
+    fn like(self, value: f64) -> Self {
+        Self::splat(self.cpu(), value)
+    }
     /// The first [`Self::LEN`] of `values`.
     fn load(cpu: Self::Cpu, values: &[f64]) -> Self;
+    /// The same for integers below 2^52. Without AVX-512, a cast takes three times as long.
+    fn load_small(cpu: Self::Cpu, values: &[u64]) -> Self;
     fn store(self, values: &mut [f64]);
     /// `self * factor + term`, fused where the CPU does that quickly.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     /// `then` in the lanes where `self < bound`, and `otherwise` in the rest.
     fn if_below(self, bound: Self, then: Self, otherwise: Self) -> Self;
-    fn any_below(self, bound: Self) -> bool;
+    /// A bit for each lane where `self < bound`, the first lowest.
+    fn bits_below(self, bound: Self) -> u64;
+    #[inline(always)]
+    fn any_below(self, bound: Self) -> bool {
+        self.bits_below(bound) != 0
+    }
     fn min(self, other: Self) -> Self;
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
@@ -93,8 +106,18 @@ impl<S: Simd> Lanes for Single<S> {
     }
 
     #[inline(always)]
+    fn cpu(self) -> S {
+        self.0
+    }
+
+    #[inline(always)]
     fn load(cpu: S, values: &[f64]) -> Self {
         Self(cpu, values[0])
+    }
+
+    #[inline(always)]
+    fn load_small(cpu: S, values: &[u64]) -> Self {
+        Self(cpu, values[0] as i64 as f64)
     }
 
     #[inline(always)]
@@ -117,8 +140,8 @@ impl<S: Simd> Lanes for Single<S> {
     }
 
     #[inline(always)]
-    fn any_below(self, bound: Self) -> bool {
-        self.1 < bound.1
+    fn bits_below(self, bound: Self) -> u64 {
+        (self.1 < bound.1).into()
     }
 
     #[inline(always)]
@@ -148,9 +171,21 @@ impl<S: Simd> Lanes for Vector<S> {
     }
 
     #[inline(always)]
+    fn cpu(self) -> S {
+        self.0
+    }
+
+    #[inline(always)]
     fn load(cpu: S, values: &[f64]) -> Self {
         let bytes = bytemuck::cast_slice(&values[..Self::LEN]);
         Self(cpu, bytemuck::pod_read_unaligned(bytes))
+    }
+
+    #[inline(always)]
+    fn load_small(cpu: S, values: &[u64]) -> Self {
+        let (bits, power) =
+            (Self::load(cpu, bytemuck::cast_slice(values)), Self::splat(cpu, (1_u64 << 52) as f64));
+        Self(cpu, cpu.or_f64s(bits.1, power.1)) - power
     }
 
     #[inline(always)]
@@ -171,10 +206,23 @@ impl<S: Simd> Lanes for Vector<S> {
     }
 
     #[inline(always)]
-    fn any_below(self, bound: Self) -> bool {
+    fn bits_below(self, bound: Self) -> u64 {
         let below = self.0.less_than_f64s(self.1, bound.1);
-        // One instruction, where pulp's search of a mask is a branch for each lane.
-        bytemuck::bytes_of(&below) != bytemuck::bytes_of::<S::m64s>(&bytemuck::Zeroable::zeroed())
+        // The compiler does not find this instruction by itself.
+        #[cfg(target_arch = "x86_64")]
+        if let Some(cpu) = (&self.0 as &dyn std::any::Any).downcast_ref::<pulp::x86::V3>() {
+            return cpu
+                .avx
+                ._mm256_movemask_pd(bytemuck::pod_read_unaligned(bytemuck::bytes_of(&below)))
+                as u64;
+        }
+        // A mask has a bit for each lane already, or else a word.
+        match bytemuck::bytes_of(&below) {
+            &[bits] => bits.into(),
+            words => {
+                words.iter().step_by(8).rfold(0, |bits, &byte| bits << 1 | u64::from(byte & 1))
+            }
+        }
     }
 
     #[inline(always)]
@@ -204,8 +252,18 @@ impl<L: Lanes> Lanes for Pair<L> {
     }
 
     #[inline(always)]
+    fn cpu(self) -> L::Cpu {
+        self.0.cpu()
+    }
+
+    #[inline(always)]
     fn load(cpu: L::Cpu, values: &[f64]) -> Self {
         Self(L::load(cpu, values), L::load(cpu, &values[L::LEN..]))
+    }
+
+    #[inline(always)]
+    fn load_small(cpu: L::Cpu, values: &[u64]) -> Self {
+        Self(L::load_small(cpu, values), L::load_small(cpu, &values[L::LEN..]))
     }
 
     #[inline(always)]
@@ -228,8 +286,8 @@ impl<L: Lanes> Lanes for Pair<L> {
     }
 
     #[inline(always)]
-    fn any_below(self, bound: Self) -> bool {
-        self.0.any_below(bound.0) | self.1.any_below(bound.1)
+    fn bits_below(self, bound: Self) -> u64 {
+        self.0.bits_below(bound.0) | self.1.bits_below(bound.1) << L::LEN
     }
 
     #[inline(always)]

@@ -14,6 +14,9 @@ use crate::{Error, Result};
 /// that becomes vector code on every CPU.
 pub(crate) const ROUNDER: f64 = (3_u64 << 51) as f64;
 
+/// The most lanes that a [`Pair`] of vectors has.
+pub(crate) const WIDEST: usize = 16;
+
 /// Starts on a cache line. A vector that lies across two is many times slower to store and load again.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
@@ -126,15 +129,16 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Asks for the memory a page after `numbers`. A CPU does not read ahead across a page by itself.
+/// Asks for `len` items that will soon be used, wherever they lie: they are not read. A CPU does not
+/// look ahead across a page by itself.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-pub(crate) fn prefetch_after(numbers: &[i64]) {
+pub(crate) fn prefetch<T>(first: *const T, len: usize) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-        for line in numbers.chunks(8) {
-            let ahead = line.as_ptr().wrapping_byte_add(4096).cast();
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(ahead);
+        for at in (0..len * size_of::<T>()).step_by(64) {
+            let line = first.wrapping_byte_add(at).cast();
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(line);
         }
     }
 }
