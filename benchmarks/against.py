@@ -12,7 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from baselines import grid, scattered
+from baselines import flat_grid, grid, scattered
 from bench_shapes import between_blocks
 from timing import best_times, duration, factor, row, table
 from twentyone import _native, new21
@@ -32,6 +32,9 @@ def workloads():
         parts = [[column[at : at + length] for column in (n, k, w)] for at in range(0, 10**5, 1000)]
         return (lambda: [new21.cdf(*part) for part in parts]), 10, len(parts)
 
+    def flat(*columns):
+        return partial(new21.cdf, *columns, threads=1), 1, np.broadcast(*columns).size
+
     return {
         "`scattered()`, a cell": (partial(new21.cdf, n, k, w, threads=1), 1, cells),
         "`sf`, a cell": (partial(new21.sf, n, k, w, threads=1), 1, cells),
@@ -41,6 +44,13 @@ def workloads():
         "`ppf` up to 10^18, a cell": (partial(new21.ppf, q, *huge[1:], threads=1), 1, cells),
         "`rvs`, a cell": (partial(new21.rvs, k, w, rng=21, threads=1), 1, cells),
         "2 to 20 blocks from the start, a cell": (partial(new21.cdf, *far, threads=1), 1, cells),
+        "`scattered(top=10**18)`, a cell": flat(*huge),
+        "`flat_grid()`, a cell": flat(*flat_grid()),
+        "`np.meshgrid` of it, a cell": flat(*np.meshgrid(*(axis[::3] for axis in grid()))),
+        "a cross join of small games, a cell": flat(
+            *flat_grid([range(1, 200), range(1, 120), range(1, 51)])
+        ),
+        "`np.meshgrid` of k and `max_pts`, a cell": flat(1000, *flat_grid([range(1, 1001)] * 2)),
         "one game, a call": (partial(new21.cdf, 21, 17, 10), 10**5, 1),
         "10 cells, a call": short(10),
         "1,000 cells, a call": short(1000),

@@ -15,7 +15,7 @@ use super::quantile::{self, Inverter};
 use super::sample::{Sampler, chunk_rng};
 use super::tails::{Cdf, PointMass, Sf, Tail};
 use super::{Chance, MAX_EXACT_TOTAL_BITS, Method, Moment, New21, Quantile, exact};
-use crate::array::{Argument, Batch, Chunk};
+use crate::array::{Argument, Batch, Chunk, Product};
 use crate::distribution::Q;
 use crate::{Array, Error, Execution, Monitor, Order, Output, Real, Result, simd};
 
@@ -143,6 +143,13 @@ impl<'a> Games<'a> {
         batch.admit(out, &execution.monitor)?;
         if method != Method::Cells
             && let Some(grid) = Grid::plan(batch, out.shape, out.order, method == Method::Tables)?
+        {
+            return grid.fill::<T>(out, execution);
+        }
+        if method == Method::Fastest
+            && let Some(product) = Product::guess(batch, out)
+            && let Some(grid) = Grid::plan(product.batch(), &product.shape, Order::RowMajor, false)?
+            && product.is_true(out, execution)?
         {
             return grid.fill::<T>(out, execution);
         }

@@ -32,6 +32,8 @@ pub(crate) struct Chunk<'a, const N: usize> {
     /// The position of the first cell in the output.
     pub(crate) first: usize,
     pub(crate) lanes: [&'a [i64]; N],
+    /// Whether none of them is a placeholder.
+    pub(crate) is_regular: bool,
     /// The memory of the next chunk, where that is one run.
     upcoming: [&'a [u8]; N],
 }
@@ -121,7 +123,10 @@ impl<'a, const N: usize> Batch<'a, N> {
                     let upcoming = readers.each_mut().map(|own| own.memory(first + CHUNK, CHUNK));
                     let read = |reader| Reader::read(reader, first, cells.len(), &mut positions);
                     let lanes = readers.each_mut().map(read);
-                    kernel(&Chunk { first, lanes, upcoming }, cells);
+                    kernel(
+                        &Chunk { first, lanes, is_regular: positions.is_empty(), upcoming },
+                        cells,
+                    );
                     for at in positions.drain(..) {
                         let reals = readers.each_mut().map(|reader| reader.real(first + at));
                         cells[at] = self.answer(reals, |reals| Ok(irregular(reals)))?;

@@ -28,6 +28,14 @@ impl<'a> Reader<'a> {
         Self { parameter, array, walk, constant, widened: Vec::new(), lanes: Vec::new() }
     }
 
+    /// The lanes of all that an argument holds, in row-major order; `None` if one has no lane.
+    pub(crate) fn all(argument: Argument) -> Option<Vec<i64>> {
+        let (shape, mut irregular) = (argument.1.shape(), Vec::new());
+        let mut reader = Reader::new(argument, shape, Order::RowMajor);
+        let lanes = reader.read(0, shape.iter().product(), &mut irregular).to_vec();
+        irregular.is_empty().then_some(lanes)
+    }
+
     /// The number that `cell` meets, as it was given.
     pub(crate) fn real(&mut self, cell: usize) -> Real {
         self.array.real_at(self.walk.seek(cell))

@@ -151,6 +151,13 @@ impl<'a> Array<'a> {
         matches!(self.data, Data::Progression { .. })
     }
 
+    /// Of the cells of an output that it meets in one run, one `every` so many, with this `shape`
+    /// of at most one long axis.
+    pub(super) fn every(&self, every: usize, output: (&[usize], Order), shape: &[usize]) -> Self {
+        let stride = self.walk(output.0, output.1).stride() * every as isize;
+        Self { shape: shape.to_vec(), strides: vec![stride; shape.len()], ..self.clone() }
+    }
+
     /// Some `indices` along an `axis` of a broadcast shape that has `all`.
     pub(crate) fn part(&self, axis: usize, all: usize, indices: &std::ops::Range<usize>) -> Self {
         let mut own = self.clone();
