@@ -4,6 +4,7 @@ use hashbrown::HashTable;
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyInt, PyList, PyString, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
 
@@ -21,6 +22,7 @@ pub(super) fn spread(hash: u32) -> u64 {
 }
 
 /// The form of objects that are plain integers, or plain tuples of so many.
+#[derive(Clone)]
 struct Form {
     is_tuple: bool,
     row: Vec<i64>,
@@ -58,14 +60,29 @@ pub(crate) struct Objects {
     pub(super) all: Vec<Py<PyAny>>,
     /// Has those with the form of the first, while the others are text and so equal to none of them.
     grid: Option<(Form, Grid)>,
-    /// The hash and the number of each of the rest.
-    table: HashTable<(u32, u32)>,
+    /// Has the rest.
+    table: Table,
+    /// Has them all, once an object of another form is looked for, which may equal one in the grid.
+    full_table: PyOnceLock<Table>,
 }
 
-impl Objects {
-    /// The hash of an object, and its number if the table has it.
+/// The hash and the number of some objects.
+#[derive(Default)]
+struct Table(HashTable<(u32, u32)>);
+
+impl Table {
+    #[cold]
+    fn of(py: Python, all: &[Py<PyAny>]) -> PyResult<Self> {
+        let mut table = Self::default();
+        for (number, object) in (0..).zip(all) {
+            table.number(all, "a state", object.bind(py), number)?;
+        }
+        Ok(table)
+    }
+
+    /// The hash of an object, and its number among `all` if it has one here.
     #[inline]
-    fn look_up(&self, name: &str, object: &Any) -> PyResult<(u32, Option<u32>)> {
+    fn look_up(&self, all: &[Py<PyAny>], name: &str, object: &Any) -> PyResult<(u32, Option<u32>)> {
         let py = object.py();
         let unhashable = |error: PyErr| {
             let wanted = "hashable, as numbers, text, tuples and frozensets are";
@@ -76,27 +93,29 @@ impl Objects {
             }
         };
         let key = ((hash(object).map_err(unhashable)? as u64).wrapping_mul(GOLDEN) >> 32) as u32;
-        for &(other, number) in self.table.iter_hash(spread(key)) {
-            if other == key && are_equal(self.all[number as usize].bind(py), object)? {
+        for &(other, number) in self.0.iter_hash(spread(key)) {
+            if other == key && are_equal(all[number as usize].bind(py), object)? {
                 return Ok((key, Some(number)));
             }
         }
         Ok((key, None))
     }
 
-    /// The number that the table has for an object, which is `next` if it had none.
+    /// The number of an object, which is `next` if it had none.
     #[inline]
-    fn by_hash(&mut self, name: &str, object: &Any, next: u32) -> PyResult<u32> {
-        let (key, found) = self.look_up(name, object)?;
+    fn number(&mut self, all: &[Py<PyAny>], name: &str, object: &Any, next: u32) -> PyResult<u32> {
+        let (key, found) = self.look_up(all, name, object)?;
         if found.is_none() {
             let rehash = |own: &(u32, u32)| spread(own.0);
-            self.table.try_reserve(1, rehash).map_err(no_memory)?;
-            self.table.insert_unique(spread(key), (key, next), rehash);
+            self.0.try_reserve(1, rehash).map_err(no_memory)?;
+            self.0.insert_unique(spread(key), (key, next), rehash);
         }
         Ok(found.unwrap_or(next))
     }
+}
 
-    /// The same from the grid, if that can hold it.
+impl Objects {
+    /// The number of an object if the grid can hold it, which is `next` if it had none.
     #[inline]
     fn by_grid(&mut self, object: &Any, next: u32) -> Option<u32> {
         let (form, grid) = self.grid.as_mut()?;
@@ -109,15 +128,6 @@ impl Objects {
         Some(grid.cells[place])
     }
 
-    #[cold]
-    fn give_up_the_grid(&mut self, py: Python) -> PyResult<()> {
-        for number in 0..self.all.len() {
-            self.by_hash("a state", &self.all[number].bind(py).clone(), number as u32)?;
-        }
-        self.grid = None;
-        Ok(())
-    }
-
     /// The number of an object, which errors call by this `name`.
     #[inline]
     pub(super) fn number(&mut self, name: &str, object: Any) -> PyResult<u32> {
@@ -126,9 +136,9 @@ impl Objects {
             number
         } else {
             if self.grid.is_some() && !object.is_exact_instance_of::<PyString>() {
-                self.give_up_the_grid(object.py())?;
+                (self.table, self.grid) = (Table::of(object.py(), &self.all)?, None);
             }
-            self.by_hash(name, &object, next)?
+            self.table.number(&self.all, name, &object, next)?
         };
         if number == next {
             self.all.try_reserve(1).map_err(no_memory)?;
@@ -156,23 +166,18 @@ impl Objects {
         self.all.len()
     }
 
-    fn find(own: &Bound<Self>, state: &Any) -> PyResult<Option<u32>> {
-        // No code of the user's runs, and no other thread, while it is borrowed to be changed.
-        if own.try_borrow()?.grid.is_some() {
-            let mut own = own.try_borrow_mut()?;
-            if let Some((form, grid)) = &mut own.grid
-                && let Some(row) = form.read(state)
-            {
-                return Ok(grid
-                    .place(row)
-                    .map(|at| grid.cells[at])
-                    .filter(|&own| own != grid::NONE));
+    fn find(&self, state: &Any) -> PyResult<Option<u32>> {
+        let (py, mut table) = (state.py(), &self.table);
+        if let Some((form, grid)) = &self.grid {
+            if let Some(row) = form.clone().read(state) {
+                let number = grid.place(row).map(|at| grid.cells[at]);
+                return Ok(number.filter(|&own| own != grid::NONE));
             }
             if !state.is_exact_instance_of::<PyString>() {
-                own.give_up_the_grid(state.py())?;
+                table = self.full_table.get_or_try_init(py, || Table::of(py, &self.all))?;
             }
         }
-        Ok(own.try_borrow()?.look_up("state", state)?.1)
+        Ok(table.look_up(&self.all, "state", state)?.1)
     }
 
     fn take<'py>(&self, numbers: PyReadonlyArray1<'py, u32>) -> PyResult<Bound<'py, PyList>> {
