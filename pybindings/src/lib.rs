@@ -8,6 +8,7 @@ mod bits;
 mod blackjack;
 mod callback;
 mod choices;
+mod compiled_code;
 mod counting;
 mod dice;
 mod distribution;
@@ -26,7 +27,6 @@ mod rules;
 
 use pyo3::prelude::*;
 
-// Nothing is tested without the GIL, and reading an array's shape relies on it.
 #[pymodule(gil_used = true)]
 mod _native {
     use pyo3::prelude::*;
@@ -38,6 +38,8 @@ mod _native {
     use crate::blackjack::{PyBlackjack, PyChart, card_value, dealer_tables};
     #[pymodule_export]
     use crate::choices::choices;
+    #[pymodule_export]
+    use crate::compiled_code::new21_addresses;
     #[pymodule_export]
     use crate::counting::{PyGame, PyHeaps, PyMatch, interval_winner};
     #[pymodule_export]

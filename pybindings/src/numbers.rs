@@ -19,11 +19,17 @@ pub(crate) fn quick_integer(value: &Bound<PyAny>) -> Option<i64> {
     other_integer(value)
 }
 
+/// The `i64` that a float equals.
+#[inline]
+pub(crate) fn exact_integer(float: f64) -> Option<i64> {
+    let integer = float as i64;
+    (integer as f64 == float && integer != i64::MAX).then_some(integer)
+}
+
 #[inline(never)]
 fn other_integer(value: &Bound<PyAny>) -> Option<i64> {
     if let Ok(float) = value.cast::<PyFloat>() {
-        let (float, integer) = (float.value(), float.value() as i64);
-        return (integer as f64 == float && integer != i64::MAX).then_some(integer);
+        return exact_integer(float.value());
     }
     let integer = NUMPY_INTEGER.import(value.py(), "numpy", "integer").ok()?;
     value.get_type().is_subclass(integer).ok()?.then(|| value.extract().ok())?

@@ -47,6 +47,22 @@ impl New21 {
         Ok(Self::from_lanes(k, MAX_PTS.whole(max_pts)?, start))
     }
 
+    /// The game of any numbers, read as [`Games`](super::Games) reads them. `None` if one is NaN.
+    ///
+    /// # Errors
+    /// If one of the others has a wrong value.
+    pub fn from_reals(k: Real, max_pts: Real, start: Real) -> Result<Option<Self>> {
+        let mut is_known = true;
+        for (parameter, real) in [(K, k), (MAX_PTS, max_pts), (START, start)] {
+            if real.is_nan() {
+                is_known = false;
+            } else {
+                parameter.check(real)?;
+            }
+        }
+        Ok(is_known.then(|| Self::from_checked(k, max_pts, start)))
+    }
+
     #[inline(always)]
     pub(super) fn from_lanes(k: i64, max_pts: i64, start: i64) -> Self {
         let lowest = k.max(start);

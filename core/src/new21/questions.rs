@@ -4,8 +4,8 @@ use super::evaluate::evaluate_one;
 use super::moments::{ExpectedDraws, MeanExcess, Variance};
 use super::tails::{Cdf, PointMass, Sf, Tail};
 use super::{Chance, Moment, New21, Quantile, quantile};
-use crate::Result;
 use crate::distribution::Q;
+use crate::{Real, Result};
 
 impl New21 {
     /// P(X ≤ n).
@@ -27,12 +27,19 @@ impl New21 {
     }
 
     /// [`cdf`](Self::cdf), [`sf`](Self::sf) or [`pmf`](Self::pmf).
+    #[inline]
     pub fn chance(self, chance: Chance, n: i128) -> f64 {
         match chance {
             Chance::Cdf => self.cdf(n),
             Chance::Sf => self.sf(n),
             Chance::Pmf => self.pmf(n),
         }
+    }
+
+    /// [`chance`](Self::chance), where `n` may be any number. NaN gives NaN.
+    pub fn chance_of_real(self, chance: Chance, n: Real) -> f64 {
+        let total = chance.parameter().total(n);
+        if n.is_nan() { f64::NAN } else { total.map_or(0.0, |n| self.chance(chance, n)) }
     }
 
     #[inline]
@@ -94,6 +101,7 @@ impl New21 {
 
     /// [`mean`](Self::mean), [`var`](Self::var), [`std`](Self::std) or
     /// [`expected_draws`](Self::expected_draws).
+    #[inline]
     pub fn moment(self, moment: Moment) -> f64 {
         match moment {
             Moment::Mean => self.mean(),

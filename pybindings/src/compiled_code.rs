@@ -1,0 +1,106 @@
+//! New 21 as C functions, for numba's machine code to call. They need no Python thread.
+//!
+//! Numba's caches on disk call these by name, so their arguments must never change.
+
+use pyo3::prelude::*;
+use twentyone_core::Real;
+use twentyone_core::new21::{Chance, Moment, New21, Quantile};
+
+use crate::numbers::exact_integer;
+
+/// The bits of `n` or `q`, `k`, `max_pts` and `start`; a byte for the type of each, the first lowest;
+/// and where to put the answer. It tells whether there is one.
+type Function<T> = extern "C" fn(i64, i64, i64, i64, u32, &mut T) -> bool;
+
+/// The byte of a type. That of `i64` is 0.
+const UNSIGNED: u8 = 1;
+const FLOAT: u8 = 2;
+
+#[derive(Clone, Copy)]
+struct Arguments([i64; 4], u32);
+
+impl Arguments {
+    #[inline]
+    fn real(self, at: usize) -> Real {
+        match (self.0[at], self.1.to_le_bytes()[at]) {
+            (bits, UNSIGNED) => bits.cast_unsigned().into(),
+            (bits, FLOAT) => f64::from_bits(bits.cast_unsigned()).into(),
+            (number, _) => number.into(),
+        }
+    }
+
+    #[inline]
+    fn integer(self, at: usize) -> Option<i64> {
+        match (self.0[at], self.1.to_le_bytes()[at]) {
+            (bits, UNSIGNED) => (bits >= 0).then_some(bits),
+            (bits, FLOAT) => exact_integer(f64::from_bits(bits.cast_unsigned())),
+            (number, _) => Some(number),
+        }
+    }
+
+    /// The answer `of` the game, which is `missing` if a NaN is in its place.
+    #[inline(always)]
+    fn ask<T>(self, missing: Option<T>, of: impl FnOnce(New21) -> Option<T>) -> Option<T> {
+        let game = match (self.integer(1), self.integer(2), self.integer(3)) {
+            (Some(k), Some(max_pts), Some(start)) => {
+                Some(New21::with_start(k, max_pts, start).ok()?)
+            }
+            _ => New21::from_reals(self.real(1), self.real(2), self.real(3)).ok()?,
+        };
+        game.map_or(missing, of)
+    }
+
+    #[inline(always)]
+    fn chance(self, chance: Chance) -> Option<f64> {
+        self.ask(Some(f64::NAN), |game| {
+            Some(match self.integer(0) {
+                Some(n) => game.chance(chance, n.into()),
+                None => game.chance_of_real(chance, self.real(0)),
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn quantile(self, quantile: Quantile) -> Option<i64> {
+        let q = f64::from_bits(self.0[0].cast_unsigned());
+        self.ask(None, |game| game.quantile(quantile, q).ok()?.try_into().ok())
+    }
+
+    #[inline(always)]
+    fn moment(self, moment: Moment) -> Option<f64> {
+        self.ask(Some(f64::NAN), |game| Some(game.moment(moment)))
+    }
+}
+
+/// The address of each function, by its name in `twentyone.new21`. `q` is always a float, and the
+/// moments ignore their first argument.
+#[pyfunction]
+pub(crate) fn new21_addresses() -> [(&'static str, usize); 9] {
+    macro_rules! address {
+        ($name:literal: $method:ident($stat:expr) -> $answer:ty) => {{
+            extern "C" fn function(
+                first: i64,
+                k: i64,
+                max_pts: i64,
+                start: i64,
+                types: u32,
+                out: &mut $answer,
+            ) -> bool {
+                let answer = Arguments([first, k, max_pts, start], types).$method($stat);
+                answer.map(|answer| *out = answer).is_some()
+            }
+            ($name, function as Function<$answer> as usize)
+        }};
+    }
+    [
+        address!("cdf": chance(Chance::Cdf) -> f64),
+        address!("sf": chance(Chance::Sf) -> f64),
+        address!("pmf": chance(Chance::Pmf) -> f64),
+        address!("ppf": quantile(Quantile::Ppf) -> i64),
+        address!("isf": quantile(Quantile::Isf) -> i64),
+        address!("mean": moment(Moment::Mean) -> f64),
+        address!("var": moment(Moment::Var) -> f64),
+        address!("std": moment(Moment::Std) -> f64),
+        address!("expected_draws": moment(Moment::ExpectedDraws) -> f64),
+    ]
+}

@@ -1,0 +1,137 @@
+"""New 21 inside numba's compiled code, held against the same calls from Python."""
+
+import itertools
+import os
+import re
+import textwrap
+
+import numba
+import numpy as np
+import pytest
+import twentyone
+from support import TOP, run_python
+from twentyone import LimitError, new21
+from twentyone.new21 import sf
+
+
+def answers(n, q, k, max_pts, start):
+    return (
+        new21.cdf(n, k, max_pts, start=start),
+        sf(n=n, max_pts=max_pts, k=k, start=start),
+        twentyone.new21.pmf(n, k, max_pts, start=start),
+        new21.ppf(q, k, max_pts, start=start),
+        new21.isf(q=q, k=k, max_pts=max_pts, start=start),
+        new21.mean(k, max_pts, start=start),
+        new21.var(k, max_pts, start=start),
+        new21.std(k, max_pts, start=start),
+        new21.expected_draws(k, max_pts, start=start),
+    )
+
+
+@numba.njit
+def point_mass(n, k, max_pts):
+    return new21.pmf(n, k, max_pts)
+
+
+@numba.njit
+def median(k, max_pts):
+    return new21.ppf(0.5, k, max_pts)
+
+
+def outcome(function, *numbers):
+    try:
+        return repr(function(*numbers))
+    except ValueError as error:
+        return type(error), str(error)
+
+
+@pytest.fixture(scope="module")
+def compiled():
+    return numba.njit(answers)
+
+
+def test_every_function_has_the_bits_of_python(compiled, instruction_set):
+    rng = np.random.default_rng(21)
+    w = np.exp(rng.uniform(0, 38, 2000)).astype(np.int64)
+    start = rng.integers(-5, 5, len(w))
+    k = (w * rng.exponential(4, len(w))).astype(np.int64)
+    columns = k + rng.integers(-1, w + 1), rng.random(len(w)), k, w, start
+    for numbers in zip(*(column.tolist() for column in columns), strict=True):
+        assert repr(compiled(*numbers)) == repr(answers(*numbers))
+
+
+def test_floats_and_their_errors_are_read_as_python_reads_them():
+    odd = [np.nan, np.inf, -np.inf, -1e300, 2.0**63, -3.0, 0.0, 2.5, 10.0, 17.0, 21.0, 2.0**62]
+    for numbers in itertools.product(odd, repeat=3):
+        assert outcome(point_mass, *numbers) == outcome(new21.pmf, *numbers)
+
+
+def test_narrow_and_unsigned_types():
+    for numbers in [
+        (np.int8(-128), np.float32(-128.5), True),
+        *itertools.product(np.array([1, TOP - 1, TOP + 1, 2 * TOP], np.uint64), repeat=3),
+    ]:
+        assert outcome(point_mass, *numbers) == outcome(new21.pmf, *numbers)
+
+
+def test_wrong_arguments(compiled):
+    with pytest.raises(ValueError, match=r"^max_pts must be a whole number from 1, but got 0$"):
+        compiled(21, 0.5, 17, 0, 0)
+    for q in (1.5, np.nan):
+        with pytest.raises(ValueError, match=f"^q must be a probability .* got (?i:{q})"):
+            compiled(21, q, 17, 10, 0)
+    with pytest.raises(LimitError, match=re.escape("2^63 - 1")):
+        median(TOP, TOP)
+    with pytest.raises(numba.TypingError, match="k must be one number, but got array"):
+        median(np.arange(3), 10)
+
+
+PARALLEL = """
+    import numba, numpy as np
+    from twentyone import new21
+
+    @numba.njit(cache=True)
+    def helper(max_pts):
+        return new21.cdf(2100, 1700, max_pts)
+
+    @numba.njit(parallel=True, cache=True)
+    def chances(widths):
+        out = np.empty(len(widths))
+        for cell in numba.prange(len(widths)):
+            out[cell] = helper(widths[cell])
+        return out
+
+    for wrong in (0, 500, 999):
+        widths = np.arange(1, 1001)
+        assert chances(widths).tolist() == new21.cdf(2100, 1700, widths).tolist()
+        widths[wrong] = -wrong
+        try:
+            chances(widths)
+        except ValueError as error:
+            print(error)
+    print(len(chances.stats.cache_hits))
+"""
+
+
+def test_prange_and_the_cache(tmp_path):
+    """By itself, numba would drop these errors. The layers differ in who runs the first cells."""
+    (tmp_path / "user.py").write_text(textwrap.dedent(PARALLEL))
+    errors = [f"max_pts must be a whole number from 1, but got {got}" for got in (0, -500, -999)]
+    for hits, layer in enumerate(["workqueue", "default"]):
+        settings = os.environ | {"NUMBA_THREADING_LAYER": layer, "NUMBA_NUM_THREADS": "3"}
+        printed = run_python("import user", cwd=tmp_path, env=settings)
+        assert printed.splitlines() == [*errors, str(hits)]
+
+
+def test_other_parallel_functions_are_left_alone():
+    def is_guarded(function):
+        compiled = numba.njit("float64(int64)", parallel=True)(function)
+        assert compiled(5) == 10
+        return "count_lost" in compiled.inspect_llvm(compiled.signatures[0])
+
+    assert not is_guarded(lambda count: np.arange(count).sum())
+    assert is_guarded(lambda count: np.arange(count).sum() * new21.cdf(count, 1, 2))
+
+
+def test_importing_does_not_import_numba():
+    assert run_python("import sys, twentyone; print('numba' in sys.modules)") == "False\n"
