@@ -10,7 +10,7 @@ UV := $(BIN)/uv --quiet
 INSTALL_WHEEL := $(UV) pip install --python $(BIN)/python --no-deps --reinstall dist/*.whl
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test checks rust-tests test-release test-oldest-rust test-oldest test-newest lint bench against docs dist build format
+.PHONY: demo test checks rust-tests test-release test-oldest-rust test-oldest test-newest test-free-threaded lint bench against docs dist build format
 
 demo: build
 	@$(BIN)/python examples/demo.py
@@ -30,7 +30,7 @@ test-release: dist $(VENV)/.checks
 	$(CARGO) package --locked --allow-dirty --package twentyone-core
 	$(INSTALL_WHEEL)
 	$(BIN)/pytest -m release tests/packaging
-	$(MAKE) -o dist test-oldest-rust test-oldest test-newest
+	$(MAKE) -o dist test-oldest-rust test-oldest test-newest test-free-threaded
 
 test-oldest-rust: $(VENV)/.build
 	MAKEFLAGS= MFLAGS= scripts/oldest_cargo.sh check --locked --all-targets --target-dir target/oldest
@@ -40,17 +40,24 @@ test-oldest: dist
 	$(UV) venv --clear --python $(BIN)/python .venv-oldest
 	$(UV) pip install --python .venv-oldest --resolution lowest-direct \
 		--requirements pyproject.toml --all-extras --group test
-	$(call suite,.venv-oldest)
+	$(call suite,.venv-oldest,dist)
 
 test-newest: dist
 	$(UV) venv --clear --python "$$(scripts/newest_python.sh)" .venv-newest
 	$(UV) pip install --python .venv-newest --group test
-	$(call suite,.venv-newest)
+	$(call suite,.venv-newest,dist)
+
+# Free-threaded Python has no stable ABI, so it needs a wheel of its own. Polars has none.
+test-free-threaded: $(VENV)/.build
+	$(UV) venv --clear --python "$$(scripts/newest_python.sh t)" .venv-free
+	$(UV) pip install --python .venv-free --group free-threaded
+	$(MATURIN) build --release --interpreter .venv-free/bin/python --out .venv-free/dist
+	$(call suite,.venv-free,.venv-free/dist,--ignore-glob "*/_polars.py")
 
 define suite
-	$(UV) pip install --python $(1) --no-deps dist/*.whl
-	$(1)/bin/python --version
-	$(1)/bin/pytest $(PYTEST_FLAGS) --ignore tests/packaging
+	$(UV) pip install --python $(1) --no-deps $(2)/*.whl
+	$(1)/bin/python -VV
+	$(1)/bin/pytest $(PYTEST_FLAGS) --ignore tests/packaging $(3)
 endef
 
 lint: $(VENV)/.checks

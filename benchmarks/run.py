@@ -10,6 +10,8 @@ from twentyone import _native
 NAMES = [
     "new21",
     "shapes",
+    "compiled",
+    "threads",
     "games",
     "dice",
     "cliffs",

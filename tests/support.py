@@ -1,8 +1,10 @@
 """What several test modules share."""
 
+import importlib
 import signal
 import subprocess
 import sys
+import sysconfig
 import textwrap
 import time
 from contextlib import suppress
@@ -16,6 +18,17 @@ import twentyone
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests/data"
 TOP = 2**63 - 1
+FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
+
+
+class NoPolars:
+    """Skips a test where it first calls polars, which has no build for free-threaded Python."""
+
+    def __getattr__(self, name):
+        return lambda *_, **__: pytest.skip("needs polars")
+
+
+pl = NoPolars() if FREE_THREADED else importlib.import_module("polars")
 
 
 def close(value, rel=1e-12):

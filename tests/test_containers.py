@@ -9,11 +9,11 @@ import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 import xarray as xr
 from pandas.testing import assert_frame_equal, assert_index_equal, assert_series_equal
+from support import pl
 from twentyone import CountingGame, bits, counting, new21
 
 NAN = np.nan
@@ -71,7 +71,7 @@ def test_the_same_kind_comes_out(function, wrap):
     result = function(container)
     assert type(result) is type(container)
     assert getattr(result, "chunks", None) == getattr(container, "chunks", None)
-    values = np.asarray(result.to_list() if isinstance(result, pl.Series) else result)
+    values = np.asarray(result.to_list() if type(result) is pl.Series else result)
     assert (values == expected).all()
 
 
@@ -80,7 +80,7 @@ def test_the_same_kind_comes_out(function, wrap):
 def test_a_missing_value_stays_missing(function, wrap):
     result = function(wrap([3, None, 1, 20, 12]))
     result = result.compute() if isinstance(result, da.Array) else result
-    got = result.to_list() if isinstance(result, pl.Series) else result.tolist()
+    got = result.to_list() if type(result) is pl.Series else result.tolist()
     assert pd.isna(got.pop(1))
     assert got == np.delete(function(NUMBERS), 1).tolist()
 

@@ -26,6 +26,8 @@ def pages_with(language):
 
 @pages_with("python")
 def test_python_blocks(page, tmp_path, monkeypatch):
+    if "import polars" in page.read_text(encoding="utf-8"):
+        pytest.importorskip("polars")
     monkeypatch.chdir(tmp_path)
     names, runner = (
         {},

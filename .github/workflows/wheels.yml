@@ -16,8 +16,9 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          # The last is the default, and `make test-release` finds the other.
+          # The last is the default, and `make test-release` finds the others.
           python-version: |
+            3.14t
             3.14
             3.11
       - run: .ci/run
@@ -29,14 +30,16 @@ jobs:
       fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-26, macos-15-intel, windows-2025]
+        # One wheel serves every Python with the GIL, and free-threaded Python needs its own.
+        python: ["3.11", "3.14t"]
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
       - uses: PyO3/maturin-action@v1
         with:
-          args: --release --out dist
+          args: --release --out dist --interpreter ${{ matrix.python }}
           manylinux: auto
       - name: Install the wheel and run a sweep
         shell: bash
@@ -46,7 +49,7 @@ jobs:
           twentyone solve
       - uses: actions/upload-artifact@v7
         with:
-          name: wheel-${{ matrix.runner }}
+          name: wheel-${{ matrix.runner }}-${{ matrix.python }}
           path: dist
 
   sdist:

@@ -27,7 +27,7 @@ mod rules;
 
 use pyo3::prelude::*;
 
-#[pymodule(gil_used = true)]
+#[pymodule(gil_used = false)]
 mod _native {
     use pyo3::prelude::*;
     use twentyone_core::simd;

@@ -2,6 +2,7 @@
 
 use numpy::{Element, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use twentyone_core::{Execution, Order, Output, Result};
@@ -89,7 +90,7 @@ impl<'a, 'py> Destination<'a, 'py> {
             compute(&shape, &Execution::new(threads, monitor))
         })?;
         let array = empty(&numpy::dtype::<Py<PyAny>>(py), &shape, &[])?;
-        let cells = array.call_method0("ravel")?;
+        let cells = array.call_method0(intern!(py, "ravel"))?;
         for (cell, answer) in answers.into_iter().enumerate() {
             cells.set_item(cell, answer.to_python(py)?)?;
             py.check_signals()?;
@@ -117,7 +118,7 @@ fn deliver<'py>(
             call(imported!(out.py(), "operator", "setitem"), (out, out.py().Ellipsis(), array))?;
             Ok(out.clone().into_any())
         }
-        None if array.ndim() == 0 => array.call_method0("item"),
+        None if array.ndim() == 0 => array.call_method0(intern!(array.py(), "item")),
         _ => Ok(array.into_any()),
     }
 }

@@ -9,6 +9,7 @@ Nim, and `bits` the bit game. `Chain` and `best_play` take rules of your own.
 """
 
 from twentyone import bits, blackjack, counting, new21, plot
+from twentyone._base._free_threads import share_globals as _share_globals
 from twentyone._base._value import publish as _publish
 from twentyone._dice._distribution import Distribution
 from twentyone._dice._distributions import Distributions
@@ -54,3 +55,4 @@ __version__ = _VERSION
 _publish(__name__, BestStop, Deck, Distribution, Distributions, Race, Races, best_stop, draw_until)
 _publish(__name__, Pig, Showdown, winning_chances)
 _publish(__name__, BestPlay, Chain, best_play)
+_share_globals()

@@ -7,10 +7,10 @@ import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import xarray as xr
 from blackjack_reference import CARDS, Table, random_chart, random_table
+from support import pl
 from twentyone import LimitError, blackjack
 from twentyone.blackjack import Game
 

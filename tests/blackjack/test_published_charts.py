@@ -4,8 +4,8 @@ import datetime
 import io
 
 import pandas as pd
-import polars as pl
 import pytest
+from support import pl
 from twentyone.blackjack import Chart, Game
 
 GAME = Game(hit_soft_17=True, surrender=True)

@@ -6,10 +6,10 @@ from collections import namedtuple
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 import xarray as xr
+from support import pl
 from twentyone.blackjack import Game
 
 CARDS = ["A", *map(str, range(2, 11))]

@@ -8,11 +8,11 @@ from fractions import Fraction
 import dask.array as da
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import xarray as xr
 from distributed import Client
 from scipy import stats
+from support import pl
 from twentyone import Deck, Distribution, LimitError, Race, Races, draw_until
 
 NAN = np.nan

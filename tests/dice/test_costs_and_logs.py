@@ -10,11 +10,11 @@ import dask.array as da
 import mpmath
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import xarray as xr
 from board_reference import Board
 from scipy import stats
+from support import pl
 from twentyone import Deck, Distribution, Distributions, LimitError, best_stop, draw_until
 
 

@@ -7,12 +7,11 @@ import dask.array as da
 import icepool
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 import xarray as xr
 from scipy import stats
-from support import DATA, close
+from support import DATA, close, pl
 from twentyone import Deck, Distribution, LimitError, Pig, best_stop, draw_until, winning_chances
 
 

@@ -12,10 +12,9 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import xarray as xr
-from support import DATA
+from support import DATA, pl
 from twentyone import Distribution, Pig, Showdown, best_stop, draw_until
 from twentyone._input import _stored
 
@@ -97,6 +96,8 @@ LOADERS = {
 @pytest.mark.parametrize("load", LOADERS.values(), ids=LOADERS)
 @pytest.mark.parametrize("name", CALLS)
 def test_a_stored_call_gives_the_answers_that_were_stored_with_it(name, load):
+    if name == "polars":
+        pytest.importorskip("polars")
     opened, (*frame, numbers) = load(path(name).read_bytes())
     for own in (opened, copy.deepcopy(opened), pickle.loads(pickle.dumps(opened))):
         *own_frame, own_numbers = answers(own)

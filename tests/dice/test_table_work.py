@@ -10,10 +10,10 @@ import dask.array as da
 import icepool
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import xarray as xr
 from scipy.stats import binom, poisson, randint
+from support import pl
 from twentyone import Deck, Distribution, Distributions, Race, Races, draw_until
 
 ITEMS = pd.DataFrame({"demand": [6.0, 0.8, 2.5], "gap": [30, 4, 9]}, ["bolts", "drills", "nuts"])

@@ -14,13 +14,13 @@ from fractions import Fraction
 import dask.array as da
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import twentyone
 import xarray as xr
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 from scipy import stats
+from support import pl
 from twentyone import (
     BestStop,
     CountingGame,

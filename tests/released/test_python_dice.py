@@ -7,12 +7,12 @@ import dask.array as da
 import icepool
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import test_python
 import xarray as xr
 from matplotlib import colors
 from scipy import stats
+from support import pl
 from test_python import F, calls, check, same
 from twentyone import Deck, Distribution, Distributions, Race, Races, best_stop, draw_until, new21
 

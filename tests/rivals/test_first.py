@@ -9,11 +9,11 @@ from fractions import Fraction
 import dask.array as da
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import xarray as xr
 from board_reference import JUMPS
 from scipy import stats
+from support import pl
 from twentyone import Deck, LimitError, draw_until, winning_chances
 
 

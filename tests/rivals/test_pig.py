@@ -6,9 +6,9 @@ from fractions import Fraction
 import dask.array as da
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from scipy import stats
+from support import pl
 from twentyone import Deck, LimitError, Pig
 
 
