@@ -31,11 +31,9 @@ plugins:
             show_overloads: false
             show_source: false
 nav:
-  - Start: [index.md, tutorial.md, alternatives.md]
-  - "Guides: the odds": [new21.md, dice.md, notation.md, boards.md, recipes.md]
-  - "Guides: the best play": [rivals.md, blackjack.md]
-  - "Guides: who wins": [game21.md, game21-solving.md, bits.md]
-  - "Guides: any other game": [own-rules.md]
-  - "Guides: many answers": [containers.md, sweeps.md, dice-sweeps.md, table-recipes.md, pictures.md, oracle.md]
-  - Reference: [api.md, cli.md, limits.md, accuracy.md, speed.md]
-  - Internals: [new21-method.md, architecture.md, building.md]
+  - Start: [index.md, tutorial.md, building.md]
+  - Races: [new21.md, dice.md, notation.md, boards.md]
+  - Many races at once: [sweeps.md, containers.md, recipes.md]
+  - Other games: [own-rules.md, rivals.md, blackjack.md, game21.md]
+  - Reference: [cli.md, api.md, limits.md, accuracy.md, speed.md]
+  - Internals: [new21-method.md, architecture.md]

@@ -161,7 +161,8 @@ class CountingGame(_Value):
     ) -> Any:
         """Return the Sprague–Grundy value, which is 0 where the player to move loses.
 
-        Under "avoid" the target itself has the value 1. "misere" games have none.
+        Under "avoid" the player to move at the target has won, and its value is 1. "misere" games
+        have none.
 
         Parameters
         ----------
@@ -255,7 +256,10 @@ class CountingGame(_Value):
     ) -> int | None:
         """Return the largest winning move, or else the one that holds out longest.
 
-        Where every move loses and the game is too long to search to its end, it is the least move.
+        To hold out longest is to leave the most moves against a rival who wins as fast as possible.
+        Of several such moves, it is the least. That search is skipped, for the least legal move, if
+        the distance to the target times the number of legal moves is over 2e7; and with a `Deck`,
+        `allowed` or "exceed", also if about a million positions can follow.
 
         Parameters
         ----------

@@ -49,7 +49,8 @@ class Game(Value):
         Whether the dealer draws on a 17 that counts an ace as 11.
     peek
         Whether the dealer looks for a natural before the player acts. If not, there is no hole
-        card, and their natural takes the whole bet, even after a double, a split or a surrender.
+        card, and their natural takes the whole bet, even after a double, a split or a late
+        surrender.
     pays
         What a natural, which is 21 in the first two cards, wins: a number, or odds such as "6:5".
     double_on
@@ -184,7 +185,7 @@ class Game(Value):
         """Return the distribution of the player's gain in one round, with doubles and splits.
 
         Its mean is `bet` times the `expected_value`. As the draw of `draw_until`, it gives the
-        chance of losing a bankroll. With six decks and splits to four hands, it takes some seconds.
+        chance of losing a bankroll. Splits to four hands are much slower than splits to two.
 
         Parameters
         ----------

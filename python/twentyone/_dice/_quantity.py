@@ -274,8 +274,8 @@ class Quantity(Value, Generic[_Number, _Whole, _Float, _Numbers, _Wholes, _Own])
     def ppf(self, q: _t.Values) -> Any:
         """Return the least possible n with ``cdf(n) >= q``.
 
-        A float `q` within rounding error of a step counts as on it. In exact mode, a fraction or a
-        decimal of up to 12 digits is taken as it is.
+        A float `q` within 16 rounding errors of some ``cdf(n)`` counts as equal to it. In exact
+        mode, a fraction or a decimal of up to 12 digits is taken as it is.
 
         Parameters
         ----------
@@ -290,7 +290,7 @@ class Quantity(Value, Generic[_Number, _Whole, _Float, _Numbers, _Wholes, _Own])
         Raises
         ------
         ValueError
-            If `q` is not from 0 to 1, or is 1 where the values have no bound.
+            If `q` is not from 0 to 1, or is 0 or 1 where the values have no bound on that side.
 
         Examples
         --------

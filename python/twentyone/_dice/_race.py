@@ -181,12 +181,12 @@ class Race(Value, Generic[_t.Number]):
 
     @property
     def total(self) -> Distribution[_t.Number]:
-        """The last total."""
+        """The final total."""
         return self._part("total")
 
     @property
     def score(self) -> Distribution[_t.Number]:
-        """The last total, with a bust as 0."""
+        """The final total, with a bust as 0."""
         return self._part("score")
 
     @property
@@ -370,7 +370,7 @@ class Race(Value, Generic[_t.Number]):
         return apply(kernel, {"t": t}, object if self._exact else np.float64)
 
     def plot(self, ax: Axes | None = None, *, label: str | None = None, **style: Any) -> Axes:
-        """Draw the last total, with the runs that did not reach the goal faint.
+        """Draw the final total, with the runs that did not reach the goal faint.
 
         Parameters
         ----------

@@ -50,12 +50,12 @@ class Races(Sweeping):
 
     @property
     def total(self) -> Distributions:
-        """The last total of each race."""
+        """The final total of each race."""
         return Distributions._of(self._sweep, "total")
 
     @property
     def score(self) -> Distributions:
-        """The last total of each race, with a bust as 0."""
+        """The final total of each race, with a bust as 0."""
         return Distributions._of(self._sweep, "score")
 
     @property

@@ -156,7 +156,8 @@ class Showdown(Value, Generic[_t.Number]):
     def stop_at(self, *, earlier: Iterable[_t.Scalar] = (), draws: _t.Values = 1) -> Any:
         """Return the least total that the die can make, and from which a player always stops.
 
-        With `max_draws`, it is one that so many `draws` can make, if they stop at any of those.
+        If there is none, it is ``bust_above + 1``. With `max_draws`, it is a total that can come up
+        in that many `draws`, provided that the player stops at any such total.
 
         Parameters
         ----------

@@ -35,8 +35,9 @@ class Chain(Tabled, Generic[_t.Number]):
     """A game of chance with your own rules: from a state, a draw leads to the next state.
 
     The functions are called at once, for each state and face that can be reached, and are not kept.
-    Each answer is computed when first asked for. States may have no bound, as long as runs as good
-    as never get far: the search then stops where less than 1e-30 is left.
+    Each answer is computed when first asked for. The states may have no bound, if runs almost never
+    get far. The search then stops once the chance of going further is below 1e-300, or from about a
+    million states on, below 1e-30.
 
     Parameters
     ----------
