@@ -12,6 +12,7 @@ validation:
 plugins:
   - search
   - mkdocstrings:
+      custom_templates: docs/templates
       handlers:
         python:
           paths: [python]
