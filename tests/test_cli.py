@@ -29,6 +29,10 @@ def test_both_entry_points():
     assert module == f"twentyone {__version__}\n"
 
 
+def test_help_keeps_the_capital_of_a_name():
+    assert "Whether to roll or to hold in the dice game Pig." in run_command("pig", "--help")[1]
+
+
 def test_new21(cli, facts):
     assert cli("new21 6 1 10 --exact")[1] == "3/5\n"
     assert cli("new21 -inf 16.5 1e1 --stat SF")[1] == "1.0\n"

@@ -119,7 +119,7 @@ def command(
     """Add a command, with those `flags` that say how it answers."""
     # An abbreviation that works today would break when a flag is added.
     parser: Parser = commands.add_parser(
-        name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False
+        name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
     )
     parser.set_defaults(run=run)
     for flag in flags:
