@@ -4,7 +4,7 @@ use_directory_urls: false
 theme:
   name: readthedocs
   highlightjs: false
-extra_css: [tables.css]
+extra_css: [style.css]
 validation:
   omitted_files: warn
   unrecognized_links: warn
