@@ -9,7 +9,8 @@ use num_integer::gcd;
 
 use super::batch::{Batch, CHUNK, Chunk};
 use super::reader::Reader;
-use super::view::{Array, Output};
+use super::view::{Argument, Array, Output};
+use crate::parameter::{Domain, Parameter};
 use crate::{Execution, Result, simd};
 
 /// Fewer cells do not repay a guess.
@@ -96,8 +97,16 @@ impl<'a, const N: usize> Product<'a, N> {
             }
         };
         let quiet = Execution::new(execution.threads, execution.monitor.without_progress());
-        self.flat.fill(out, &quiet, 1, || kernel, |_| 0.0)?;
+        Batch(self.flat.0.map(unchecked)).fill(out, &quiet, 1, || kernel, |_| 0.0)?;
         Ok(is_true.load(Ordering::Relaxed))
+    }
+}
+
+/// A number that equals one of an axis is valid too, and unchecked it is read without a copy.
+fn unchecked((parameter, array): Argument) -> Argument {
+    match parameter.domain {
+        Domain::Whole(..) => (Parameter::new(parameter.name, Domain::Point), array),
+        _ => (parameter, array),
     }
 }
 
