@@ -27,8 +27,8 @@ def loop_over(ask):
     @numba.njit
     def loop(rows):
         total = 0.0
-        for n, k, w in rows:
-            total += ask(n, k, w)
+        for at in range(len(rows)):
+            total += ask(rows[at, 0], rows[at, 1], rows[at, 2])
         return total
 
     return loop

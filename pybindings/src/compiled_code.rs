@@ -2,6 +2,8 @@
 //!
 //! Numba's caches on disk call these by name, so their arguments must never change.
 
+use std::hint::black_box;
+
 use pyo3::prelude::*;
 use twentyone_core::Real;
 use twentyone_core::new21::{Chance, Moment, New21, Quantile};
@@ -78,7 +80,7 @@ impl Arguments {
 pub(crate) fn new21_addresses() -> [(&'static str, usize); 9] {
     macro_rules! address {
         ($name:literal: $method:ident($stat:expr) -> $answer:ty) => {{
-            extern "C" fn function(
+            extern "C" fn function<const ANY_TYPES: bool>(
                 first: i64,
                 k: i64,
                 max_pts: i64,
@@ -86,10 +88,15 @@ pub(crate) fn new21_addresses() -> [(&'static str, usize); 9] {
                 types: u32,
                 out: &mut $answer,
             ) -> bool {
+                // Apart, so that a call with integers saves no registers for the other types.
+                if !ANY_TYPES && types != 0 {
+                    let general = black_box(function::<true> as Function<$answer>);
+                    return general(first, k, max_pts, start, types, out);
+                }
                 let answer = Arguments([first, k, max_pts, start], types).$method($stat);
                 answer.map(|answer| *out = answer).is_some()
             }
-            ($name, function as Function<$answer> as usize)
+            ($name, function::<false> as Function<$answer> as usize)
         }};
     }
     [

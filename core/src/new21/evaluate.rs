@@ -5,27 +5,32 @@ use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
 
+use super::coefficients::LEAST_NARROW;
 use super::count::{Count, SMALL};
 use super::formula::Formula;
 use super::inquiry::Inquiry;
 use super::locate::{Coordinates, REGIMES, Regime};
-use super::locate::{deviation_matters, from_coordinates, locate, narrow, regime_of};
-use super::table::{Deviations, Split};
+use super::locate::{deviation_matters, from_coordinates, locate, regime_of};
+use super::table::{self, Deviations, Split};
 use super::tile::{Counts, TILE, Tile, loaded};
 use crate::simd::{self, Lanes, Pair, Scalar, Single, Vector};
 
 /// One answer, with the same bits as [`Evaluator`] gives.
 #[inline]
 pub(super) fn evaluate_one<F: Formula>(inquiry: Inquiry<u64>) -> f64 {
-    let floats = inquiry.map(|count| Scalar::from(count as f64));
-    if deviation_matters::<F, _>(floats).1 <= 0.0 {
-        let (part, whole) = F::plain(floats);
-        (part / whole).1
-    } else if narrow(floats.width) != 0 {
-        from_table::<F>(inquiry)
-    } else {
-        run(One::<F>(inquiry, PhantomData))
+    // The commonest games are told apart in integers, which is sooner.
+    if inquiry.width < LEAST_NARROW
+        && (2..=table::BLOCKS * inquiry.width).contains(&inquiry.distance)
+        && F::doubt(inquiry.map(|count| Scalar::from(count as i64 as f64))).1 > 0.0
+    {
+        return from_table::<F>(inquiry);
     }
+    let floats = inquiry.map(|count| Scalar::from(count as f64));
+    if deviation_matters::<F, _>(floats).1 > 0.0 {
+        return run(One::<F>(inquiry, PhantomData));
+    }
+    let (part, whole) = F::plain(floats);
+    (part / whole).1
 }
 
 /// A game that needs the block polynomials.

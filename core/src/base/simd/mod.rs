@@ -112,14 +112,7 @@ pub(crate) fn vectorized<R>(loops: impl FnOnce() -> R) -> R {
     dispatch(Loops(loops))
 }
 
-/// Up to 64 truths as bits, the first lowest. A loop over [`set_bits`] then picks those that no
-/// branch could guess.
-#[inline(always)]
-pub(crate) fn bits_of(truths: impl Iterator<Item = bool>) -> u64 {
-    truths.enumerate().fold(0, |bits, (at, truth)| bits | u64::from(truth) << at)
-}
-
-/// The positions of the set bits, from the lowest.
+/// The positions of the set bits, from the lowest. It picks out those that no branch could guess.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
