@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import time
 import timeit
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -47,7 +48,9 @@ def scattered_cells():
     part = [column[:SLICE] for column in small]
     np.testing.assert_allclose(new21.cdf(*part), numba_window(*part), rtol=1e-9)
     calls = partial(new21.cdf, *small), partial(new21.cdf, *huge), partial(numba_window, *part)
-    avx2, ours, ours_huge, window = best_times(with_avx2(calls[0]), *calls, rounds=15)
+    # The rival's threads spin for a while after it, so a pause follows it.
+    pause = partial(time.sleep, 0.05)
+    avx2, ours, ours_huge, window, _ = best_times(with_avx2(calls[0]), *calls, pause, rounds=15)
     window *= len(small[0]) / SLICE
     faster("`scattered()`, 10^6 cells", ours, "`numba_window`", window)
     faster("the same with AVX2", avx2, "`numba_window`", window)

@@ -74,8 +74,8 @@ impl Arguments {
     }
 }
 
-/// The address of each function, by its name in `twentyone.new21`. `q` is always a float, and the
-/// moments ignore their first argument.
+/// The address of each function, by its name in `twentyone.new21`. `q` is a float and has the byte
+/// 0, and the moments ignore their first argument.
 #[pyfunction]
 pub(crate) fn new21_addresses() -> [(&'static str, usize); 9] {
     macro_rules! address {

@@ -133,5 +133,28 @@ def test_other_parallel_functions_are_left_alone():
     assert is_guarded(lambda count: np.arange(count).sum() * new21.cdf(count, 1, 2))
 
 
+def test_code_that_numba_inlines():
+    @numba.njit(inline="always")
+    def inlined(max_pts):
+        return new21.mean(1, max_pts)
+
+    average = numba.stencil(lambda cells: (cells[-1] + cells[1]) / 2)
+
+    @numba.njit(parallel=True)
+    def smoothed(widths):
+        def doubled(number):
+            return 2 * number
+
+        out = np.empty(len(widths))
+        for cell in numba.prange(len(widths)):
+            out[cell] = doubled(inlined(widths[cell]))
+        return average(out)
+
+    assert smoothed(np.array([1, 3, 9, 5])).tolist() == [0, 6, 5, 0]
+    assert smoothed.overloads[smoothed.signatures[0]].metadata["parfors"]
+    with pytest.raises(ValueError, match="max_pts"):
+        smoothed(np.array([1, 3, 9, 0]))
+
+
 def test_importing_does_not_import_numba():
     assert run_python("import sys, twentyone; print('numba' in sys.modules)") == "False\n"

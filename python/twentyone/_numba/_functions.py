@@ -34,7 +34,9 @@ def _native_call(symbol: str, answer: Any, takes_q: bool) -> Any:
 
     def typed(_: Any, first: Any, k: Any, max_pts: Any, start: Any) -> Any:
         wide = [_widened(own) for own in (types.float64 if takes_q else first, k, max_pts, start)]
-        codes = ir.IntType(32)(int.from_bytes(bytes(map(_WIDE.index, wide)), "little"))
+        codes = ir.IntType(32)(
+            sum(_WIDE.index(own) << 8 * at for at, own in enumerate(wide) if at or not takes_q)
+        )
 
         def generate(context: Any, builder: Any, signature: Any, numbers: Any) -> Any:
             out = cgutils.alloca_once(builder, context.get_value_type(answer))

@@ -77,7 +77,9 @@ def _calls_new21(values: Iterable[Any], names: set[str], seen: set[Any]) -> bool
 class _Guard(Rewrite):
     def __init__(self, state: Any) -> None:
         self.blocks: dict[int, Any] = {}
-        if state.flags.auto_parallel.enabled:
+        # Numba also rewrites what it inlines, and then passes only a part of this state.
+        is_whole = hasattr(state, "lifted")
+        if is_whole and state.flags.auto_parallel.enabled and not state.flags.force_pyobject:
             passed = [own.dispatcher for own in state.args if isinstance(own, types.Dispatcher)]
             if _calls_new21([state.func_id.func, *passed], set(), set()):
                 self.blocks = state.func_ir.blocks
