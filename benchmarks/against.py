@@ -8,13 +8,14 @@ With words, only the rows that contain one of them are timed.
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from baselines import flat_grid, grid, scattered
 from bench_shapes import between_blocks
-from timing import best_times, duration, factor, row, table
+from timing import best_times, duration, factor, on_one_core, row, table
 from twentyone import _native, new21
 
 ROOT = Path(__file__).parents[1]
@@ -97,8 +98,10 @@ def main(revision, *words):
                 continue
             sets = _native.instruction_sets()
             for instructions in sets[:1] if "exact" in name else (sets[:-1] or sets):
-                rounds = range(3 if "exact" in name else 40)
-                turns = [(theirs(name, instructions), seconds(name, instructions)) for _ in rounds]
+                rounds = range(10 if "exact" in name else 40)
+                work = name, instructions
+                with nullcontext() if "all cores" in name else on_one_core(other):
+                    turns = [(theirs(*work), seconds(*work)) for _ in rounds]
                 then, now = map(min, zip(*turns, strict=True))
                 row(name, instructions, duration(then), duration(now), factor(then / now))
 

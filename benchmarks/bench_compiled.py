@@ -9,7 +9,7 @@ import numba
 import numpy as np
 from baselines import numba_window, scattered
 from bench_shapes import between_blocks
-from timing import best_times, duration, factor, row, table
+from timing import best_times, duration, factor, on_one_core, row, table
 from twentyone import new21
 
 CALLS = 10**5
@@ -49,6 +49,11 @@ def window_seconds(rows):
     return seconds / 2000
 
 
+def ask_rust(rust, name, file):
+    print(name, file, file=rust.stdin, flush=True)
+    return float(rust.stdout.readline())
+
+
 def main():
     columns = "In numba", "In Rust", "Share of Rust's time", "`numba_window`", "Faster by"
     table("One call inside numba", "Function", "Games", *columns)
@@ -60,11 +65,11 @@ def main():
             for games, given in workloads():
                 rows = np.column_stack(given)[:CALLS]
                 rows.tofile(file)
-                turns = []
-                for _ in range(30):
-                    print(name, file, file=rust.stdin, flush=True)
-                    own = float(rust.stdout.readline())
-                    turns.append((best_times(partial(loop, rows), rounds=0)[0] / CALLS, own))
+                rust_loop = partial(ask_rust, rust, name, file)
+                rust_loop()
+                with on_one_core(rust):
+                    own_loop = partial(best_times, partial(loop, rows), rounds=0)
+                    turns = [(own_loop()[0] / CALLS, rust_loop()) for _ in range(100)]
                 ours, own = map(min, zip(*turns, strict=True))
                 window = window_seconds(rows) if name == "cdf" else None
                 beside = (duration(window), factor(window / ours)) if window else ("", "")

@@ -1,6 +1,8 @@
 """Timing on a noisy machine: the rivals take turns, and each keeps its best."""
 
+import os
 import time
+from contextlib import contextmanager
 
 
 def best_times(*calls, rounds=7, repeat=1):
@@ -13,6 +15,22 @@ def best_times(*calls, rounds=7, repeat=1):
                 call()
             best[index] = min(best[index], (time.perf_counter() - began) / repeat)
     return best
+
+
+@contextmanager
+def on_one_core(process):
+    """Have this thread and another process take turns on one core, since cores differ in noise."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    try:
+        for own in (0, process.pid):
+            os.sched_setaffinity(own, {min(cores)})
+        yield
+    finally:
+        for own in (0, process.pid):
+            os.sched_setaffinity(own, cores)
 
 
 def duration(seconds):
