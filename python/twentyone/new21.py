@@ -1,7 +1,8 @@
 """New 21: draw uniformly from 1..`max_pts` while the total is below `k`, beginning at `start`.
 
 The functions are named as in `scipy.stats`. In floats, each takes the same time for any `k`. Their
-arguments broadcast, and mean the same everywhere: `cdf` tells them in full.
+arguments broadcast, and mean the same everywhere: `cdf` tells them in full. All but `rvs`, `sweep`
+and `dataset` also work on single numbers inside `numba.njit`.
 """
 
 from __future__ import annotations
