@@ -16,8 +16,15 @@ use super::tile::{Counts, TILE, Tile, loaded};
 use crate::simd::{self, Lanes, Pair, Scalar, Single, Vector};
 
 /// One answer, with the same bits as [`Evaluator`] gives.
+#[inline(always)]
+pub(super) fn evaluate_one<F: Formula>(Inquiry { distance, width, span }: Inquiry<u64>) -> f64 {
+    evaluate_counts::<F>(distance, width, span)
+}
+
+/// The counts come in registers. Through memory, each call would wait for the one before to end.
 #[inline]
-pub(super) fn evaluate_one<F: Formula>(inquiry: Inquiry<u64>) -> f64 {
+fn evaluate_counts<F: Formula>(distance: u64, width: u64, span: u64) -> f64 {
+    let inquiry = Inquiry { distance, width, span };
     // The commonest games are told apart in integers, which is sooner.
     if inquiry.width < LEAST_NARROW
         && (2..=table::BLOCKS * inquiry.width).contains(&inquiry.distance)

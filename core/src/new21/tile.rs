@@ -72,7 +72,7 @@ impl Tile {
             .store(&mut answers[at..]);
     }
 
-    /// Writes the plain answers, locates the other games, and tells which of those are in the first block.
+    /// Writes the plain answers, and locates the other games. The bits are those in the first block.
     #[inline(always)]
     fn sort<F: Formula, L: Lanes, C: Count<L>>(
         &mut self,
