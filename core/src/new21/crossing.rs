@@ -64,10 +64,11 @@ impl Formula for Crossing {
         let aim = span as f64 * UNIT * w * (w + 1.0) + value;
         let tail = |d: i64| d as f64 * (d as f64 + 1.0 + slope) + table.at(last - d).value();
         const { assert!(LEAST_NARROW <= 64) };
+        // Three guesses at a time, since each round has to wait for the last.
         let mut d = 0;
-        for leap in [32, 16, 8, 4, 2, 1] {
-            let next = (d + leap).min(width - 1);
-            d = std::hint::select_unpredictable(tail(next) <= aim, next, d);
+        for leap in [16, 4, 1] {
+            let is_short = |leaps: i64| i64::from(tail((d + leaps * leap).min(width - 1)) <= aim);
+            d = (d + leap * (is_short(1) + is_short(2) + is_short(3))).min(width - 1);
         }
         d as f64 + (aim - tail(d)) / (tail(d + 1) - tail(d))
     }
