@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
@@ -74,6 +75,15 @@ def test_narrow_and_unsigned_types():
         assert outcome(point_mass, *numbers) == outcome(new21.pmf, *numbers)
 
 
+def test_a_number_that_might_be_none():
+    maybe = numba.njit("float64(optional(int64))")(lambda max_pts: new21.mean(1, max_pts))
+    assert maybe(6) == 3.5
+    with pytest.raises(ValueError, match=r"^max_pts"):
+        maybe(0)
+    with pytest.raises(TypeError, match="got None"):
+        maybe(None)
+
+
 def test_wrong_arguments(compiled):
     with pytest.raises(ValueError, match=r"^max_pts must be a whole number from 1, but got 0$"):
         compiled(21, 0.5, 17, 0, 0)
@@ -123,14 +133,115 @@ def test_prange_and_the_cache(tmp_path):
         assert printed.splitlines() == [*errors, str(hits)]
 
 
-def test_other_parallel_functions_are_left_alone():
-    def is_guarded(function):
-        compiled = numba.njit("float64(int64)", parallel=True)(function)
-        assert compiled(5) == 10
-        return "count_lost" in compiled.inspect_llvm(compiled.signatures[0])
+@numba.njit(parallel=True, nogil=True)
+def mean_sum(widths):
+    total = 0.0
+    for cell in numba.prange(len(widths)):
+        total += new21.mean(1, widths[cell])
+    return total
 
-    assert not is_guarded(lambda count: np.arange(count).sum())
-    assert is_guarded(lambda count: np.arange(count).sum() * new21.cdf(count, 1, 2))
+
+def test_compiled_code_catches_the_error_of_a_prange():
+    @numba.njit
+    def each(rows):
+        sums = np.empty(len(rows))
+        for at in range(len(rows)):
+            try:
+                sums[at] = mean_sum(rows[at])
+            except Exception:
+                sums[at] = -1
+        return sums
+
+    assert each(np.array([[0, 3], [3, 0], [3, 5]])).tolist() == [-1, -1, 5]
+
+
+def test_an_error_stays_in_its_own_call():
+    good, bad = np.full(5000, 3), np.arange(5000)[::-1].copy()
+    mean_sum(good)
+    if numba.threading_layer() == "workqueue":
+        pytest.skip("this layer serves one thread at a time")
+
+    def repeated(widths):
+        return {outcome(mean_sum, widths) for _ in range(200)}
+
+    with ThreadPoolExecutor(2) as pool:
+        answered, refused = pool.map(repeated, [good, bad])
+    assert answered == {"10000.0"}
+    assert refused == {outcome(new21.mean, 1, 0)}
+
+
+def test_nothing_runs_after_a_failed_loop():
+    @numba.njit(parallel=True)
+    def twice(widths, sums):
+        for turn in range(len(sums)):
+            total = 0.0
+            if turn != 1:
+                for cell in numba.prange(1, len(widths)):
+                    if widths[cell] < 0:
+                        continue
+                    for k in numba.prange(2):
+                        total += new21.mean(k, widths[cell])
+            sums[turn] = total + 1
+
+    sums = np.zeros(3)
+    for wrong in (1, 4):
+        widths = np.full(5, 9)
+        widths[wrong] = 0
+        with pytest.raises(ValueError, match=r"^max_pts"):
+            twice(widths, sums)
+        assert not sums.any()
+    twice(np.array([0, 9, -1, 11]), sums)
+    assert sums.tolist() == [12, 1, 12]
+
+
+def listed(widths):
+    return np.array([new21.mean(1, widths[cell]) for cell in range(len(widths))]).sum()
+
+
+def indexed(widths):
+    total = 0.0
+    for cell in numba.pndindex(widths.shape):
+        total += new21.mean(1, widths[cell])
+    return total
+
+
+@numba.experimental.jitclass
+class Die:
+    sides: int
+
+    def __init__(self, sides):
+        self.sides = sides
+
+    def mean(self):
+        return new21.mean(1, self.sides)
+
+
+def through_a_class(widths):
+    total = 0.0
+    for cell in numba.prange(len(widths)):
+        total += Die(widths[cell]).mean()
+    return total
+
+
+@pytest.mark.parametrize("function", [listed, indexed, through_a_class])
+def test_other_ways_into_a_parallel_loop(function):
+    compiled = numba.njit(parallel=True)(function)
+    assert compiled(np.array([3, 5, 7])) == 9
+    for widths in ([0, 5, 7], [3, 5, 0]):
+        assert outcome(compiled, np.array(widths)) == outcome(new21.mean, 1, 0)
+
+
+def test_other_parallel_functions_are_left_alone():
+    def is_guarded(of):
+        @numba.njit("float64[:](int64)", parallel=True)
+        def cells(count):
+            return np.array([of(cell) for cell in range(count)])
+
+        assert cells(3).tolist() == [1, 2, 3]
+        return "PyErr_NormalizeException" in cells.inspect_llvm(cells.signatures[0])
+
+    assert not is_guarded(numba.njit(lambda k: k + 1.0))
+    assert is_guarded(numba.njit(lambda k: new21.mean(k + 1, 1)))
 
 
 def test_code_that_numba_inlines():

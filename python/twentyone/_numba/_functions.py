@@ -23,7 +23,13 @@ _NUMBERS = (types.Boolean, types.Integer, types.Float)
 _WIDE = (types.int64, types.uint64, types.float64)
 
 
+def _present(number: Any) -> Any:
+    """Return the type of a number that might be None, which numba checks as it converts it."""
+    return number.type if isinstance(number, types.Optional) else number
+
+
 def _widened(number: Any) -> Any:
+    number = _present(number)
     if isinstance(number, types.Float):
         return types.float64
     return types.uint64 if number == types.uint64 else types.int64
@@ -56,7 +62,7 @@ def _native_call(symbol: str, answer: Any, takes_q: bool) -> Any:
 def _require_numbers(**arguments: Any) -> None:
     for name, given in arguments.items():
         # A default comes as itself, or wrapped.
-        if not isinstance(given, (*_NUMBERS, types.Omitted, int)):
+        if not isinstance(_present(given), (*_NUMBERS, types.Omitted, int)):
             raise TypingError(f"in compiled code, {name} must be one number, but got {given}")
 
 

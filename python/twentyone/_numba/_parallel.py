@@ -1,107 +1,87 @@
-"""Raising the errors that numba drops in a `prange`, where it would return half-filled arrays.
+"""Raising the errors that numba drops in a `prange`, where it would go on with half-filled arrays.
 
-A parallel function that can call `new21` counts the lost errors as it begins, and again before it
-returns. No other function is touched.
+In a parallel function that can call `new21`, each such loop counts its steps down. A thread that
+meets an error never hands in its count, so the loop ends above 0. No other function is touched.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from types import CodeType, FunctionType, ModuleType
+import operator
+from collections.abc import Iterable
 from typing import Any
 
-from numba import types
-from numba.core import cgutils, ir
-from numba.core.dispatcher import Dispatcher
+import numpy as np
+from numba.core import ir
+from numba.core.analysis import compute_cfg_from_blocks
+from numba.core.ir_utils import get_call_table
 from numba.core.rewrites.registry import Rewrite, register_rewrite
-from numba.extending import intrinsic
+from numba.extending import register_jitable
 
-from twentyone import new21
-from twentyone._numba._refusal import count_lost
+from twentyone._numba._reach import calls_new21
+from twentyone._numba._refusal import require_finished
 
-
-@intrinsic
-def _count_lost(_: Any, expected: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        python = context.get_python_api(builder)
-        count = cgutils.alloca_once_value(builder, context.get_constant(types.int64, -1))
-        gil = python.gil_ensure()
-        # The calling thread takes part in the loop too, and its error is already set.
-        with builder.if_then(cgutils.is_null(builder, python.err_occurred())):
-            function = python.unserialize(python.serialize_object(count_lost))
-            argument = python.long_from_longlong(arguments[0])
-            result = python.call_function_objargs(function, [argument])
-            with python.if_object_ok(result):
-                builder.store(python.long_as_longlong(result), count)
-            for own in (function, argument, result):
-                python.decref(own)
-        python.gil_release(gil)
-        with builder.if_then(cgutils.is_neg_int(builder, builder.load(count))):
-            context.call_conv.return_exc(builder)
-        return builder.load(count)
-
-    return types.int64(types.int64), generate
+# The loops that numba runs in parallel. It makes the last from a comprehension.
+_SERIAL = {"prange": range, "pndindex": np.ndindex, "internal_prange": range}
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names(inner)
+@register_jitable
+def _count_steps(steps: Iterable[Any]) -> int:
+    count = 0
+    for _ in steps:
+        count += 1
+    return count
 
 
-def _calls_new21(values: Iterable[Any], names: set[str], seen: set[Any]) -> bool:
-    """Tell whether any of the `values` is a function of `new21`, or leads to one by its names."""
-    for value in values:
-        if any(value is getattr(new21, name) for name in new21.__all__):
-            return True
-        function = value.py_func if isinstance(value, Dispatcher) else value
-        if isinstance(function, FunctionType) and function not in seen:
-            seen.add(function)
-            own = set(_names(function.__code__))
-            used = [function.__globals__.get(name) for name in own]
-            for cell in function.__closure__ or ():
-                with suppress(ValueError):
-                    used.append(cell.cell_contents)
-            if _calls_new21(used, own, seen):
-                return True
-        elif isinstance(value, ModuleType) and (key := (value, frozenset(names))) not in seen:
-            seen.add(key)
-            if _calls_new21(map(vars(value).get, names), names, seen):
-                return True
-    return False
+def _parallel_loops(blocks: dict[int, Any]) -> list[tuple[Any, Any, Any]]:
+    """Return each outermost parallel loop, with the call that it runs over and its serial form."""
+    functions, _ = get_call_table(blocks)
+    found = []
+    for loop in compute_cfg_from_blocks(blocks).loops().values():
+        # A loop with a `break` stays serial.
+        if len(loop.entries) == len(loop.exits) == 1:
+            entry = blocks[min(loop.entries)]
+            iterated = {own.value.name for own in entry.find_exprs("getiter")}
+            for own in entry.find_insts(ir.Assign):
+                if own.target.name in iterated and getattr(own.value, "op", "") == "call":
+                    function, *_ = functions.get(own.value.func.name) or [None]
+                    if serial := _SERIAL.get(getattr(function, "__name__", function)):
+                        found.append((loop, own.value, serial))
+    return [own for own in found if not any(own[0].body < outer.body for outer, *_ in found)]
 
 
 @register_rewrite("before-inference")
 class _Guard(Rewrite):
     def __init__(self, state: Any) -> None:
-        self.blocks: dict[int, Any] = {}
-        # Numba also rewrites what it inlines, and then passes only a part of this state.
-        is_whole = hasattr(state, "lifted")
-        if is_whole and state.flags.auto_parallel.enabled and not state.flags.force_pyobject:
-            passed = [own.dispatcher for own in state.args if isinstance(own, types.Dispatcher)]
-            if _calls_new21([state.func_id.func, *passed], set(), set()):
-                self.blocks = state.func_ir.blocks
+        self.blocks, self.loops = state.func_ir.blocks, []
+        # Numba also rewrites closures, without flags. They come again as a part of their function.
+        flags = getattr(state, "flags", None)
+        is_parallel = flags and flags.auto_parallel.enabled and not flags.force_pyobject
+        if is_parallel and calls_new21([state.func_id.func, *state.args]):
+            self.loops = _parallel_loops(self.blocks)
 
     def match(self, func_ir: Any, block: Any, typemap: Any, calltypes: Any) -> bool:
-        return bool(self.blocks) and block is self.blocks[min(self.blocks)]
+        return bool(self.loops) and block is self.blocks[min(self.blocks)]
 
     def apply(self) -> Any:
-        blocks, self.blocks = self.blocks, {}
-        entry = blocks[min(blocks)]
-
-        loc = entry.loc
+        blocks, (loop, call, serial) = self.blocks, self.loops.pop()
+        first, header = blocks[min(blocks)], blocks[loop.header]
+        loc = header.loc
 
         def assigned(value: Any) -> Any:
-            return ir.Assign(value, entry.scope.redefine("$lost", loc), loc)
+            return ir.Assign(value, first.scope.redefine("$guard", loc), loc)
 
-        function = assigned(ir.Global("count_lost", _count_lost, loc))
-        unknown = assigned(ir.Const(-1, loc))
-        before = assigned(ir.Expr.call(function.target, [unknown.target], (), loc))
-        entry.body[:0] = function, unknown, before
-        for block in blocks.values():
-            if isinstance(block.terminator, ir.Return):
-                after = ir.Expr.call(function.target, [before.target], (), loc)
-                block.insert_before_terminator(assigned(after))
-        return entry
+        def called(function: Any, *arguments: Any, vararg: Any = None) -> list[Any]:
+            known = assigned(ir.Global(function.__name__, function, loc))
+            return [known, assigned(ir.Expr.call(known.target, [*arguments], (), loc, vararg))]
+
+        # Other paths may join the end of the loop, so they need a count too.
+        left = first.scope.redefine("steps_left", loc)
+        first.prepend(ir.Assign(ir.Const(0, loc), left, loc))
+        counted = called(serial, *call.args, vararg=call.vararg)
+        counted += called(_count_steps, counted[-1].target)
+        blocks[min(loop.entries)].body[-1:-1] = *counted, ir.Assign(counted[-1].target, left, loc)
+        one = assigned(ir.Const(1, loc))
+        less = assigned(ir.Expr.inplace_binop(operator.isub, operator.sub, left, one.target, loc))
+        blocks[header.terminator.truebr].body[:0] = one, less, ir.Assign(less.target, left, loc)
+        blocks[min(loop.exits)].body[:0] = called(require_finished, left)
+        return first

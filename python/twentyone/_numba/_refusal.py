@@ -3,32 +3,73 @@
 from __future__ import annotations
 
 import inspect
+from typing import Any
 
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, register_jitable
 
 from twentyone import new21
 
-# How many errors arose on numba's own threads, where they have no caller to go to, and the latest.
-_lost = 0, ValueError()
+# The latest error of a parallel loop, where it has no caller to go to.
+_dropped: dict[str, BaseException] = {}
+
+
+def _keep(error: BaseException) -> None:
+    _dropped["latest"] = error
 
 
 class Refusal(ValueError):  # noqa: N818
     """What compiled code raises, with the numbers of its call. Making one raises Python's error."""
 
     def __init__(self, name: str, start: float, *numbers: float) -> None:
-        global _lost
         try:
             # As arrays, so that a quantile past 64 bits is refused too.
             getattr(new21, name)(*map(np.asarray, numbers), start=start, threads=1)
         except ValueError as error:
+            # Numba's own threads run no Python.
             if (frame := inspect.currentframe()) and frame.f_back is None:
-                _lost = _lost[0] + 1, error
+                _keep(error)
             raise
 
 
-def count_lost(expected: int) -> int:
-    """Return how many errors were lost. Raise the latest, unless that or -1 is `expected`."""
-    count, latest = _lost
-    if expected not in (count, -1):
-        raise latest
-    return count
+class Unfinished(ValueError):  # noqa: N818
+    """What a loop raises if it was cut short. Making one raises the error that did it."""
+
+    def __init__(self) -> None:
+        unknown = ValueError("a step of a prange raised an error, which numba dropped")
+        raise _dropped.pop("latest", unknown)
+
+
+@intrinsic
+def _keep_own_error(_: Any) -> Any:
+    """Keep the error that numba leaves set in Python, if the calling thread met it."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        python = context.get_python_api(builder)
+        gil = python.gil_ensure()
+        with builder.if_then(cgutils.is_not_null(builder, python.err_occurred())):
+            parts = [cgutils.alloca_once(builder, python.pyobj) for _ in range(3)]
+            python.err_fetch(*parts)
+            form = ir.FunctionType(ir.VoidType(), [part.type for part in parts])
+            name = "PyErr_NormalizeException"
+            builder.call(cgutils.get_or_insert_function(builder.module, form, name), parts)
+            kind, error, traceback = map(builder.load, parts)
+            function = python.unserialize(python.serialize_object(_keep))
+            result = python.call_function_objargs(function, [error])
+            for own in (kind, error, traceback, function, result):
+                python.decref(own)
+        python.gil_release(gil)
+        return context.get_dummy_value()
+
+    return types.none(), generate
+
+
+@register_jitable
+def require_finished(steps_left: int) -> None:
+    """Raise the error of a parallel loop, if it has steps left."""
+    if steps_left:
+        _keep_own_error()  # type: ignore[call-arg]
+        raise Unfinished
