@@ -391,7 +391,8 @@ impl Overflow {
     fn check(self) -> Result<()> {
         if self.0.into_inner() {
             let cause = "a larger one, as k + max_pts is above that";
-            return Err(Error::limit("a sample, or a quantile in an array,", "2^63 - 1", cause));
+            let subject = "a sample, or a quantile in an array or in compiled code,";
+            return Err(Error::limit(subject, "2^63 - 1", cause));
         }
         Ok(())
     }
