@@ -13,7 +13,7 @@ use crate::choices::ByName;
 use crate::errors::{OrRaise, refusal};
 use crate::execution::detached;
 use crate::few::{self, Few};
-use crate::numbers::quick_integer;
+use crate::numbers::{quick_integer, small_integer};
 use crate::output::Destination;
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -238,7 +238,7 @@ impl Shortcut {
     /// Looking for arrays would add a third to the time of this.
     #[inline]
     fn of_integers(&self, arguments: [&Bound<PyAny>; 3]) -> Option<f64> {
-        let integer = |at: usize| arguments[at].cast_exact::<PyInt>().ok()?.extract::<i64>().ok();
+        let integer = |at: usize| small_integer(arguments[at].cast_exact().ok()?);
         Some(New21::new(integer(1)?, integer(2)?).ok()?.chance(self.stat, integer(0)?.into()))
     }
 }

@@ -1,5 +1,6 @@
 //! Single numbers, from Python to the core.
 
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyInt, PyType};
@@ -13,10 +14,16 @@ static NUMPY_INTEGER: PyOnceLock<Py<PyType>> = PyOnceLock::new();
 /// Any real number as an `i64`, if that takes no time and changes nothing.
 #[inline]
 pub(crate) fn quick_integer(value: &Bound<PyAny>) -> Option<i64> {
-    if value.is_exact_instance_of::<PyInt>() {
-        return value.extract().ok();
-    }
-    other_integer(value)
+    value.cast_exact().map_or_else(|_| other_integer(value), small_integer)
+}
+
+/// An `int` as an `i64`, if it fits. `extract` takes twice as long.
+#[inline]
+pub(crate) fn small_integer(value: &Bound<PyInt>) -> Option<i64> {
+    let mut overflow = 0;
+    // SAFETY: `value` is a live `int`, on an attached thread. For one, this sets no error.
+    let integer = unsafe { ffi::PyLong_AsLongLongAndOverflow(value.as_ptr(), &raw mut overflow) };
+    (overflow == 0).then_some(integer)
 }
 
 /// The `i64` that a float equals.
