@@ -40,37 +40,36 @@ impl Arguments {
         }
     }
 
-    /// The answer `of` the game, which is `missing` if a NaN is in its place.
+    /// `None` if an argument is wrong, and `Some(None)` if one is NaN.
     #[inline(always)]
-    fn ask<T>(self, missing: Option<T>, of: impl FnOnce(New21) -> Option<T>) -> Option<T> {
-        let game = match (self.integer(1), self.integer(2), self.integer(3)) {
+    #[expect(clippy::option_option)]
+    fn game(self) -> Option<Option<New21>> {
+        match (self.integer(1), self.integer(2), self.integer(3)) {
             (Some(k), Some(max_pts), Some(start)) => {
-                Some(New21::with_start(k, max_pts, start).ok()?)
+                New21::with_start(k, max_pts, start).ok().map(Some)
             }
-            _ => New21::from_reals(self.real(1), self.real(2), self.real(3)).ok()?,
-        };
-        game.map_or(missing, of)
+            _ => New21::from_reals(self.real(1), self.real(2), self.real(3)).ok(),
+        }
     }
 
     #[inline(always)]
     fn chance(self, chance: Chance) -> Option<f64> {
-        self.ask(Some(f64::NAN), |game| {
-            Some(match self.integer(0) {
-                Some(n) => game.chance(chance, n.into()),
-                None => game.chance_of_real(chance, self.real(0)),
-            })
+        Some(match (self.game()?, self.integer(0)) {
+            (Some(game), Some(n)) => game.chance(chance, n.into()),
+            (Some(game), None) => game.chance_of_real(chance, self.real(0)),
+            (None, _) => f64::NAN,
         })
     }
 
     #[inline(always)]
     fn quantile(self, quantile: Quantile) -> Option<i64> {
         let q = f64::from_bits(self.0[0].cast_unsigned());
-        self.ask(None, |game| game.quantile(quantile, q).ok()?.try_into().ok())
+        self.game()??.quantile(quantile, q).ok()?.try_into().ok()
     }
 
     #[inline(always)]
     fn moment(self, moment: Moment) -> Option<f64> {
-        self.ask(Some(f64::NAN), |game| Some(game.moment(moment)))
+        Some(self.game()?.map_or(f64::NAN, |game| game.moment(moment)))
     }
 }
 

@@ -17,14 +17,7 @@ use crate::simd::{self, Lanes, Pair, Scalar, Single, Vector};
 
 /// One answer, with the same bits as [`Evaluator`] gives.
 #[inline(always)]
-pub(super) fn evaluate_one<F: Formula>(Inquiry { distance, width, span }: Inquiry<u64>) -> f64 {
-    evaluate_counts::<F>(distance, width, span)
-}
-
-/// The counts come in registers. Through memory, each call would wait for the one before to end.
-#[inline]
-fn evaluate_counts<F: Formula>(distance: u64, width: u64, span: u64) -> f64 {
-    let inquiry = Inquiry { distance, width, span };
+pub(super) fn evaluate_one<F: Formula>(inquiry: Inquiry<u64>) -> f64 {
     // The commonest games are told apart in integers, which is sooner.
     if inquiry.width < LEAST_NARROW
         && (2..=table::BLOCKS * inquiry.width).contains(&inquiry.distance)
@@ -32,6 +25,13 @@ fn evaluate_counts<F: Formula>(distance: u64, width: u64, span: u64) -> f64 {
     {
         return from_table::<F>(inquiry);
     }
+    without_table::<F>(inquiry.distance, inquiry.width, inquiry.span)
+}
+
+/// The counts come in registers. Through memory, each call would wait for the one before to end.
+#[inline(never)]
+fn without_table<F: Formula>(distance: u64, width: u64, span: u64) -> f64 {
+    let inquiry = Inquiry { distance, width, span };
     let floats = inquiry.map(|count| Scalar::from(count as f64));
     if deviation_matters::<F, _>(floats).1 > 0.0 {
         return run(One::<F>(inquiry, PhantomData));

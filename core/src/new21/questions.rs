@@ -9,25 +9,25 @@ use crate::{Real, Result};
 
 impl New21 {
     /// P(X ≤ n).
-    #[inline]
+    #[inline(always)]
     pub fn cdf(self, n: impl Into<i128>) -> f64 {
         self.tail::<Cdf>(n.into())
     }
 
     /// P(X > n), computed for itself and not as 1 − cdf.
-    #[inline]
+    #[inline(always)]
     pub fn sf(self, n: impl Into<i128>) -> f64 {
         self.tail::<Sf>(n.into())
     }
 
     /// P(X = n).
-    #[inline]
+    #[inline(always)]
     pub fn pmf(self, n: impl Into<i128>) -> f64 {
         self.tail::<PointMass>(n.into())
     }
 
     /// [`cdf`](Self::cdf), [`sf`](Self::sf) or [`pmf`](Self::pmf).
-    #[inline]
+    #[inline(always)]
     pub fn chance(self, chance: Chance, n: i128) -> f64 {
         match chance {
             Chance::Cdf => self.cdf(n),
@@ -42,13 +42,13 @@ impl New21 {
         if n.is_nan() { f64::NAN } else { total.map_or(0.0, |n| self.chance(chance, n)) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn tail<T: Tail>(self, n: i128) -> f64 {
         evaluate_one::<T>(self.inquiry(self.span::<T>(n)))
     }
 
     /// How many possible final totals the tail at `n` spans.
-    #[inline]
+    #[inline(always)]
     pub(super) fn span<T: Tail>(self, n: i128) -> u64 {
         let overshoot = n.saturating_sub(self.lowest.into());
         T::span(overshoot < 0, overshoot.try_into().unwrap_or(u64::MAX), self.width)
@@ -101,7 +101,7 @@ impl New21 {
 
     /// [`mean`](Self::mean), [`var`](Self::var), [`std`](Self::std) or
     /// [`expected_draws`](Self::expected_draws).
-    #[inline]
+    #[inline(always)]
     pub fn moment(self, moment: Moment) -> f64 {
         match moment {
             Moment::Mean => self.mean(),
