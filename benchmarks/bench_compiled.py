@@ -55,7 +55,7 @@ def ask_rust(rust, name, file):
 
 
 def main():
-    columns = "In numba", "In Rust", "Share of Rust's time", "`numba_window`", "Faster by"
+    columns = "In numba", "In Rust", "Median ratio", "`numba_window`", "Faster by"
     table("One call inside numba", "Function", "Games", *columns)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     root = Path(__file__).parents[1]
@@ -71,6 +71,8 @@ def main():
                     own_loop = partial(best_times, partial(loop, rows), rounds=0)
                     turns = [(own_loop()[0] / CALLS, rust_loop()) for _ in range(100)]
                 ours, own = map(min, zip(*turns, strict=True))
+                # A turn is so short that one quiet moment could decide a ratio of best times.
+                share = np.median([np.divide(*turn) for turn in turns])
                 window = window_seconds(rows) if name == "cdf" else None
                 beside = (duration(window), factor(window / ours)) if window else ("", "")
-                row(f"`{name}`", games, duration(ours), duration(own), factor(ours / own), *beside)
+                row(f"`{name}`", games, duration(ours), duration(own), factor(share), *beside)
