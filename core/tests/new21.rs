@@ -79,3 +79,20 @@ fn views_and_outputs_must_match_their_memory() {
     assert!(view(&[4], 1).is_err() && view(&[-4], 11).is_err() && view(&[isize::MAX], 0).is_err());
     assert!(Output::new(&mut [0.0; 5], &[2, 3], Order::RowMajor).is_err());
 }
+
+/// Tests are not optimised, and Windows gives its main thread no more than this.
+#[test]
+fn a_megabyte_of_stack_is_enough() {
+    let ask = || {
+        let (goals, n) = ((1..=200).collect::<Vec<i64>>(), Array::scalar(200_i64));
+        let (max_pts, start) = (Array::scalar(90_i64), Array::scalar(0_i64));
+        let games = Games { k: &Array::from(&goals[..]), max_pts: &max_pts, start: &start };
+        for chance in CHANCES {
+            let mut cells = [0.0; 200];
+            let mut out = Output::new(&mut cells, &[200], Order::RowMajor).unwrap();
+            games.chance(chance, &n, &mut out, &Execution::default()).unwrap();
+            assert_close(cells[149], New21::new(150, 90).unwrap().chance(chance, 200));
+        }
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(ask).unwrap().join().unwrap();
+}

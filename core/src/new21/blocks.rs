@@ -66,7 +66,7 @@ impl<L: Lanes> Polynomial<L> {
         if self.0.is_wide { &WIDE[self.1] } else { &NARROW[self.1] }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sum(self, row: &[f64]) -> L {
         let mut sum = self.0.splat(row[0]);
         for &term in &row[1..] {
@@ -139,7 +139,7 @@ impl<L: Lanes> Polynomial<L> {
     /// first two, and so on; and the chord `to` a position, which costs nothing if it is dropped.
     #[inline(always)]
     fn differences<const N: usize>(self, mut nodes: [L; N], to: L) -> ([L; N], L) {
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn horner_step<L: Lanes, const N: usize>(sums: &mut [L; N], nodes: [L; N], coefficient: L) {
             for order in (1..N).rev() {
                 sums[order] = sums[order].mul_add(nodes[order], sums[order - 1]);

@@ -59,8 +59,9 @@ pub(super) fn regime_of(located: f64) -> Regime {
     usize::from(located.to_bits() as u8)
 }
 
-/// The answers of games in the `regime` of a block.
-#[inline(always)]
+/// The answers of games in the `regime` of a block. An unoptimised build gives each inlined copy its
+/// own part of the stack, which would overflow.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn from_coordinates<F: Formula, L: Lanes>(
     cpu: L::Cpu,
     regime: Regime,
