@@ -16,7 +16,7 @@ use super::endings::End;
 use super::factors::{DealerTerms, Factor, subtract};
 use super::piles::{Pile, Piles, Places};
 use crate::distribution::{Mass, vectorized_for};
-use crate::error::try_filled;
+use crate::error::try_with_capacity;
 use crate::parallel::Allowance;
 use crate::{Error, Monitor, Result};
 
@@ -47,8 +47,15 @@ struct Cells<T> {
 }
 
 impl<T: Mass> Cells<T> {
-    fn new(piles: &Piles, reach: usize) -> Result<Self> {
-        Ok(Self { masses: try_filled(zeros(), piles.all.len() * (2 * reach + 1))?, reach })
+    fn new(piles: &Piles, reach: usize, monitor: &Monitor) -> Result<Self> {
+        let width = 2 * reach + 1;
+        let mut masses = try_with_capacity(piles.all.len() * width)?;
+        // Touching so much fresh memory can take seconds.
+        for (_, block) in &piles.blocks {
+            masses.resize(block.end * width, zeros());
+            monitor.tick(8 * block.len() * width)?;
+        }
+        Ok(Self { masses, reach })
     }
 
     fn width(&self) -> usize {
@@ -109,7 +116,7 @@ impl<'a, T: Mass> Table<'a, T> {
                 step.to.map_or(0, |to| cells[to].reach) + self.factors[step.factor].most_bets()
             };
             let (stage, reach) = (steps[0].from, steps.iter().map(reach).max().unwrap_or(0));
-            let mut own = Cells::new(&stages[stage], reach)?;
+            let mut own = Cells::new(&stages[stage], reach, monitor)?;
             for step in steps {
                 let (factor, from) = (&self.factors[step.factor], (&stages[stage], &mut own));
                 match step.to {
