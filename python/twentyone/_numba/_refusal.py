@@ -43,8 +43,7 @@ class Unfinished(ValueError):  # noqa: N818
         raise _dropped.pop("latest", unknown)
 
 
-@intrinsic
-def _keep_own_error(_: Any) -> Any:
+def _typed_keep_own_error(_: Any) -> Any:
     """Keep the error that numba leaves set in Python, if the calling thread met it."""
 
     def generate(context: Any, builder: Any, *_: Any) -> Any:
@@ -67,9 +66,12 @@ def _keep_own_error(_: Any) -> Any:
     return types.none(), generate
 
 
+_keep_own_error: Any = intrinsic(_typed_keep_own_error)
+
+
 @register_jitable
 def require_finished(steps_left: int) -> None:
     """Raise the error of a parallel loop, if it has steps left."""
     if steps_left:
-        _keep_own_error()  # type: ignore[call-arg]
+        _keep_own_error()
         raise Unfinished
