@@ -9,6 +9,8 @@ MATURIN := env -u CONDA_PREFIX MAKEFLAGS= MFLAGS= VIRTUAL_ENV=$(abspath $(VENV))
 UV := $(BIN)/uv --quiet
 INSTALL_WHEEL := $(UV) pip install --python $(BIN)/python --no-deps --reinstall dist/*.whl
 export PYO3_PYTHON := $(BIN)/python
+# Or each process of the tests would compile pandas and the like again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test checks rust-tests test-release test-oldest-rust test-oldest test-newest test-free-threaded lint bench against docs dist build format
 
