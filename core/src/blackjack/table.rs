@@ -16,7 +16,7 @@ use super::endings::End;
 use super::factors::{DealerTerms, Factor, subtract};
 use super::piles::{Pile, Piles, Places};
 use crate::distribution::{Mass, vectorized_for};
-use crate::error::try_with_capacity;
+use crate::error::try_reserve;
 use crate::parallel::Allowance;
 use crate::{Error, Monitor, Result};
 
@@ -48,14 +48,15 @@ struct Cells<T> {
 
 impl<T: Mass> Cells<T> {
     fn new(piles: &Piles, reach: usize, monitor: &Monitor) -> Result<Self> {
-        let width = 2 * reach + 1;
-        let mut masses = try_with_capacity(piles.all.len() * width)?;
+        let mut cells = Self { masses: Vec::new(), reach };
+        let width = cells.width();
+        try_reserve(&mut cells.masses, piles.all.len() * width)?;
         // Touching so much fresh memory can take seconds.
         for (_, block) in &piles.blocks {
-            masses.resize(block.end * width, zeros());
+            cells.masses.resize(block.end * width, zeros());
             monitor.tick(8 * block.len() * width)?;
         }
-        Ok(Self { masses, reach })
+        Ok(cells)
     }
 
     fn width(&self) -> usize {
