@@ -21,7 +21,7 @@ pub(crate) fn quick_integer(value: &Bound<PyAny>) -> Option<i64> {
 #[inline]
 pub(crate) fn small_integer(value: &Bound<PyInt>) -> Option<i64> {
     let mut overflow = 0;
-    // SAFETY: `value` is a live `int`, on an attached thread. For one, this sets no error.
+    // SAFETY: `value` is a live `int` and the thread is attached. Reading an `int` sets no error.
     let integer = unsafe { ffi::PyLong_AsLongLongAndOverflow(value.as_ptr(), &raw mut overflow) };
     (overflow == 0).then_some(integer)
 }

@@ -13,7 +13,7 @@ use crate::callback::{call, call_on};
 use crate::dice::weight;
 use crate::errors::refusal;
 use crate::execution::called_back;
-use crate::numbers::real;
+use crate::numbers::{real, small_integer};
 
 pub(super) type Any<'py> = Bound<'py, PyAny>;
 
@@ -123,8 +123,8 @@ impl Given {
         if let Ok(float) = value.cast_exact::<PyFloat>() {
             return Ok(Self::Float(float.value()));
         }
-        match value.is_instance_of::<PyInt>().then(|| value.extract::<i64>()) {
-            Some(Ok(whole)) if whole.unsigned_abs() < 1 << 53 => Ok(Self::Float(whole as f64)),
+        match value.cast::<PyInt>().ok().and_then(small_integer) {
+            Some(whole) if whole.unsigned_abs() < 1 << 53 => Ok(Self::Float(whole as f64)),
             _ => Self::of_another_type(name, value),
         }
     }

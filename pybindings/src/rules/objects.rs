@@ -12,6 +12,7 @@ use super::functions::{Any, no_memory};
 use super::grid::{self, Grid};
 use crate::callback::{are_equal, hash};
 use crate::errors::wrong_kind;
+use crate::numbers::small_integer;
 
 pub(super) const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -36,7 +37,7 @@ impl Form {
             let is_plain =
                 own.is_exact_instance_of::<PyInt>() || own.is_exact_instance_of::<PyBool>();
             is_plain
-                .then(|| own.extract::<i64>().ok())?
+                .then(|| small_integer(own.cast().ok()?))?
                 .filter(|own| own.unsigned_abs() < grid::MOST)
         };
         if self.is_tuple {
