@@ -18,7 +18,7 @@ def labels(value: Any) -> list[list[Any]]:
     rows = [np.asarray(value.index).tolist()] if hasattr(type(value), "loc") else []
     # On the type, since a column can pass for an attribute. Arrow's `columns` are its data.
     is_table = hasattr(type(value), "shape") and len(value.shape) == 2
-    for attribute in ("column_names", "columns") if is_table else ("_fields",):
+    for attribute in ("column_names", "columns" if is_table else "_fields"):
         if hasattr(type(value), attribute):
             return [list(getattr(value, attribute)), *rows]
     return rows or [
