@@ -172,6 +172,8 @@ class TestStored:
         ],
     )
     def test_calls(self, name, same):
+        if name == "Races-poisson":
+            pytest.importorskip("numpy", "2")  # NumPy 1 cannot open the generator stored in it.
         assert opened(name) == pickle.loads(pickle.dumps(opened(name))) == same()
 
     def test_tables(self):

@@ -98,6 +98,8 @@ LOADERS = {
 def test_a_stored_call_gives_the_answers_that_were_stored_with_it(name, load):
     if name == "polars":
         pytest.importorskip("polars")
+    if name in ("pandas", "xarray"):
+        pytest.importorskip("pandas", "3")  # It stored these, and an older one cannot open them.
     opened, (*frame, numbers) = load(path(name).read_bytes())
     for own in (opened, copy.deepcopy(opened), pickle.loads(pickle.dumps(opened))):
         *own_frame, own_numbers = answers(own)
